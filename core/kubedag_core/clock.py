@@ -1,7 +1,7 @@
 """Durations and moments as people write them."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from .model import Duration, Invalid, suggest
 
@@ -68,3 +68,11 @@ def parse_moment(text: str, zone: tzinfo = UTC) -> datetime:
     except ValueError:
         raise Invalid(f"{text!r} is not a date; write it like 2027-01-31 or 2027-01-31T06:00:00Z") from None
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
+
+
+def parse_time_of_day(text: str) -> time | None:
+    """Read `6:30` or `06:30:15`, with or without an offset. Anything else is not a time of day."""
+    try:
+        return time.fromisoformat(text.zfill(5)) if re.match(r"\d\d?:\d\d", text) else None
+    except ValueError:
+        return None

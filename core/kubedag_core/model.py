@@ -1,6 +1,7 @@
 """The base of all resource types. A field's docstring becomes its description in `kubectl explain`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,15 @@ Object = dict[str, Any]
 
 class Invalid(ValueError):
     """Input that kubedag refuses. The message is written for whoever gave it."""
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Say where in the input a refusal belongs."""
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(f"{place}: {error}") from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

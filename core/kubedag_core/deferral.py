@@ -1,0 +1,78 @@
+"""Tasks that need no pod: how they begin, and when their wait is over."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from .attempt import Attempt, Outcome, RunFacts
+from .clock import brief, parse_duration, parse_moment, parse_time_of_day
+from .states import FINISHED
+from .task import TaskSpec
+from .waits import Trigger, Wait
+
+# The states of what a wait is about, in the run of a logical date. None while there is no such run.
+Lookup = Callable[[datetime], list[str] | None]
+
+
+class Pending(NamedTuple):
+    reason: str
+    wake: datetime | None = None
+
+
+def first_outcome(task: TaskSpec, now: datetime) -> Outcome | None:
+    """The outcome that an attempt is born with when there is no code to run."""
+    if task.runs_code:
+        return None
+    state = "deferred" if task.wait or task.trigger else "success"
+    return Outcome(state=state, ended=now, wait=task.wait, trigger=task.trigger)
+
+
+def target_time(wait: Wait, run: RunFacts, zone: tzinfo) -> datetime:
+    if wait.until is None:
+        return run.interval.end + parse_duration(wait.delay or 0)
+    if clock := parse_time_of_day(wait.until):
+        day = run.interval.end.astimezone(clock.tzinfo or zone).date()
+        return datetime.combine(day, clock, clock.tzinfo or zone).astimezone(UTC)
+    return parse_moment(wait.until, zone)
+
+
+def target_dates(wait: Wait, run: RunFacts) -> list[datetime]:
+    return [parse_moment(each) for each in wait.dates] or [run.logical_date - parse_duration(wait.delta or 0)]
+
+
+def failed(wait: Wait, reason: str, now: datetime, *, final: bool = False) -> Outcome:
+    return Outcome(state="skipped" if wait.soft_fail else "failed", ended=now, reason=reason, final=final)
+
+
+def judge_wait(attempt: Attempt, wait: Wait, zone: tzinfo, now: datetime, lookup: Lookup) -> Outcome | Pending:
+    run = attempt.assignment.run
+    timeout = parse_duration(wait.timeout) if wait.timeout is not None else timedelta(days=7 if wait.dag else 36500)
+    deadline = (attempt.assignment.first_started or attempt.assignment.created) + timeout
+    if wait.dag is None:
+        target = target_time(wait, run, zone)
+        if target <= min(now, deadline):
+            return Outcome(state="success", ended=now)
+        pending = Pending(f"waits until {target:%Y-%m-%d %H:%M:%S} UTC", min(target, deadline))
+    else:
+        dates = target_dates(wait, run)
+        what = f"{', '.join(wait.tasks) or wait.group or 'the run'} of DAG {wait.dag} for {dates[0].isoformat()}"
+        states = [state for date in dates for state in lookup(date) or ["absent"]]
+        if bad := set(states) & set(wait.failed_states):
+            return failed(wait, f"{what} is {bad.pop()}", now)
+        if set(states) & set(wait.skipped_states):
+            return Outcome(state="skipped", ended=now, reason=f"{what} was skipped")
+        if set(states) <= set(wait.allowed_states or ["success"]):
+            return Outcome(state="success", ended=now)
+        pending = Pending(f"waits for {what}", deadline)
+    if now >= deadline:
+        return failed(wait, f"timed out after {brief(timeout)}: it still {pending.reason}", now, final=True)
+    return pending
+
+
+def judge_trigger(trigger: Trigger, run: str, state: str, now: datetime) -> Outcome | Pending:
+    """What the state of the run that a task started means for that task."""
+    if not trigger.wait or state in (trigger.allowed_states or ["success"]):
+        return Outcome(state="success", ended=now)
+    if state in (trigger.failed_states or ()) or state in FINISHED:
+        return Outcome(state="failed", ended=now, reason=f"the run {run} of DAG {trigger.dag} ended in {state}")
+    return Pending(f"waits for the run {run} of DAG {trigger.dag}")
