@@ -39,6 +39,15 @@ class Instance:
         latest = self.history.latest(self.epoch)
         return latest.outcome if latest else None
 
+    def span(self) -> tuple[int, datetime | None, datetime | None]:
+        """The number of its latest try, and when that began and ended."""
+        latest = self.history.latest(self.epoch)
+        if latest is None:
+            return 0, None, None
+        given, outcome = latest.assignment, latest.outcome
+        started = given.first_started or (latest.claim.started if latest.claim else outcome and given.created)
+        return given.try_number, started, outcome.ended if outcome and outcome.state != "deferred" else None
+
 
 @dataclass(eq=False, slots=True)
 class Node:
@@ -72,6 +81,7 @@ class Board:
         self.nodes = {name: Node(task, [self._instance(task, -1, 0)]) for name, task in graph.tasks.items()}
         self.total: Tally = Counter()
         self.ready: dict[Instance, None] = {}  # in the state `scheduled`, oldest first
+        self.idle: dict[Instance, None] = {}  # the same, but with nothing to do
         self.timed: dict[Instance, None] = {}  # with a time at which they go on
         self.changes = 0  # grows with every change of state
         self._unsettled: dict[tuple[str, int], None] = {}
@@ -96,6 +106,7 @@ class Board:
         """Derive every tally afresh from the instances' states."""
         self.total.clear()
         self.ready.clear()
+        self.idle.clear()
         self.timed.clear()
         for node in self.nodes.values():
             node.own, node.upstream, node.passed_over = Counter(), Counter(), set()
@@ -122,7 +133,8 @@ class Board:
                 self._unsettled[other, index] = None
 
     def _list(self, instance: Instance, present: bool) -> None:
-        for listing, belongs in ((self.ready, instance.state == "scheduled"), (self.timed, instance.due)):
+        queue = self.idle if instance.task.id in self.graph.empty else self.ready
+        for listing, belongs in ((queue, instance.state == "scheduled"), (self.timed, instance.due)):
             if present and belongs:
                 listing[instance] = None
             else:

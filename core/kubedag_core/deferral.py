@@ -23,8 +23,9 @@ def first_outcome(task: TaskSpec, now: datetime) -> Outcome | None:
     """The outcome that an attempt is born with when there is no code to run."""
     if task.runs_code:
         return None
-    state = "deferred" if task.wait or task.trigger else "success"
-    return Outcome(state=state, ended=now, wait=task.wait, trigger=task.trigger)
+    if task.wait or task.trigger:
+        return Outcome(state="deferred", ended=now, wait=task.wait, trigger=task.trigger)
+    return Outcome(state="success", ended=now)
 
 
 def target_time(wait: Wait, run: RunFacts, zone: tzinfo) -> datetime:

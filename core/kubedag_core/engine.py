@@ -120,7 +120,14 @@ class Engine:
             self.stop("a task failed, and the DAG fails fast")
         for instance in [each for each in board.timed if each.due and each.due <= now]:
             board.set(instance, "scheduled", instance.reason)
-        board.settle()
+        self.settle()
+
+    def settle(self) -> None:
+        """Apply the trigger rules, and pass the tasks that have nothing to do or record."""
+        self.board.settle()
+        while self.board.idle:
+            self.board.set(next(iter(self.board.idle)), "success")
+            self.board.settle()
 
     @property
     def deadline(self) -> datetime | None:
@@ -129,15 +136,6 @@ class Engine:
 
     def next_wake(self) -> datetime | None:
         return min(filter(None, [self.deadline, *(each.due for each in self.board.timed)]), default=None)
-
-    def pass_empty(self, instance: Instance) -> bool:
-        """Finish a ready task that has nothing to do or record."""
-        task = instance.task
-        if task.runs_code or task.wait or task.trigger or task.outlets:
-            return False
-        self.board.set(instance, "success")
-        self.board.settle()
-        return True
 
     def standby(self, instance: Instance) -> Attempt | None:
         """The instance's pod that was started ahead and still waits."""

@@ -50,6 +50,12 @@ class Graph:
         for task in spec.tasks:
             if task.role == "setup":
                 self._link_setup(task.id)
+        # Tasks that succeed the moment their rule is met, and leave no record.
+        self.empty = {
+            task.id
+            for task in spec.tasks
+            if not (task.runs_code or task.wait or task.trigger or task.outlets or task.needs_past)
+        }
         self.leaves = self._leaves()
 
     def same_group(self, one: str, other: str) -> bool:

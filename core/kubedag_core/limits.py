@@ -14,6 +14,7 @@ REVISION_BYTES = 900 * KIB  # compressed; one ConfigMap holds 1 MiB
 BUNDLE_BYTES = 16 * MIB  # compressed
 BUNDLE_PART_BYTES = 180 * KIB  # in base64 it must fit the 256 KiB annotation of client-side apply
 XCOM_BYTES = 8 * MIB  # all the XComs of one attempt, as JSON
+STORED_XCOM_BYTES = 512 * MIB  # the same, with an object store
 LOG_HEAD_BYTES = 64 * KIB
 LOG_TAIL_BYTES = 192 * KIB
 MESSAGE_LENGTH = 500

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from datetime import UTC, datetime
+from typing import Any
 
 GROUP = "kubedag.io"
 VERSION = "v1alpha1"
@@ -38,6 +39,11 @@ def resource(text: str, length: int = 63) -> str:
 
 def label(text: str) -> str:
     return text if re.fullmatch("([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?", text) else resource(text)
+
+
+def dag_id(dag: dict[str, Any]) -> str:
+    """The Airflow id of a DAG resource."""
+    return str((dag.get("spec") or {}).get("dagId") or dag["metadata"]["name"])
 
 
 def scheduled_run(dag: str, tick: datetime) -> str:

@@ -1,7 +1,7 @@
 """Turn a resource's plain data into its type, with messages that name the field."""
 
 import functools
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 import msgspec.inspect as types
@@ -15,7 +15,7 @@ T = TypeVar("T")
 def convert(data: Any, kind: type[T], place: str) -> T:
     check_nesting(data, place)
     try:
-        return msgspec.convert(_known(data, _describe(kind), place), kind)
+        return msgspec.convert(_known(data, _describe(cast(type, kind)), place), kind)
     except msgspec.ValidationError as error:
         problem, _, path = str(error).partition(" - at `$")
         problem = problem.replace("Object missing", "missing").replace(" | null", "").replace("enum value", "value")

@@ -160,6 +160,10 @@ class TaskSpec(TaskOptions, kw_only=True):
         text = self.trigger.to_json() if self.trigger else self.wait.to_json() if self.wait else ""
         return "{{" in text or "{%" in text
 
+    @property
+    def needs_past(self) -> bool:
+        return bool(self.depends_on_past or self.wait_for_downstream)
+
     def notifies(self, event: Callback) -> bool:
         """Whether a callback or an email is owed on this event."""
         mails = {"failure": self.email_on_failure, "retry": self.email_on_retry}.get(event, False)

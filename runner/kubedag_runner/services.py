@@ -1,0 +1,109 @@
+"""The SDK's `Services`, in the process that runs user code."""
+
+import _thread
+import os
+from collections.abc import Mapping
+
+import msgspec
+
+from kubedag.services import InstanceFacts, Pushed
+from kubedag_core import limits, names
+from kubedag_core.attempt import Assignment, Attempt, read_attempt
+from kubedag_core.dag import DagSpec
+from kubedag_core.model import Object
+from kubedag_core.run import RunStatus
+
+from .secrets import StoredSettings
+from .store import Store
+from .xcom_records import check_size, read_xcoms
+
+_RENDERED_BYTES = 32 * limits.KIB
+
+
+class TaskServices(StoredSettings):
+    """What must outlive a crash (XComs, secrets to mask) goes straight to the supervisor, as lines of JSON."""
+
+    def __init__(self, store: Store, spec: DagSpec, assignment: Assignment, channel: int) -> None:
+        super().__init__(store)
+        self._store, self._spec, self._assignment = store, spec, assignment
+        self._channel = os.fdopen(channel, "wb")
+        self._lock = _thread.RLock()
+        self._sizes: dict[str, int] = {}
+        self._masked: set[str] = set()
+
+    def tell(self, *message: object) -> None:
+        with self._lock:
+            self._channel.write(msgspec.json.encode(message) + b"\n")
+            self._channel.flush()
+
+    def hide(self, value: str, *, in_log: bool) -> None:
+        super().hide(value, in_log=in_log)
+        if in_log and value not in self._masked:
+            self._masked.add(value)
+            self.tell("hide", value.encode(errors="replace").decode())
+
+    def push(self, key: str, text: str) -> None:
+        size = len(key) + len(text.encode())
+        check_size(sum(self._sizes.values()) - self._sizes.get(key, 0) + size)
+        self._sizes[key] = size
+        self.tell("xcom", key, text)
+
+    def show_rendered(self, fields: Mapping[str, str]) -> None:
+        share = _RENDERED_BYTES // 4 // max(len(fields), 1)
+        concealed = {key: self.conceal(text).encode(errors="replace").decode() for key, text in fields.items()}
+        self.tell("rendered", {key: text[:share] + "..." * (len(text) > share) for key, text in concealed.items()})
+
+    def pull(self, task: str | None, map_index: int | None = None) -> list[Pushed]:
+        run = self._assignment.run
+        index = map_index
+        if index is None and not any(each.id == task and each.expand for each in self._spec.tasks):
+            index = -1
+        if task is not None and index is not None and not self._assignment.epoch:
+            # Nothing was cleared, so a first attempt that succeeded is the last: one read, and no list.
+            record = self._store.get("configmaps", names.attempt(run.name, run.uid, task, index, 1))
+            if record is None:
+                return []
+            attempt = read_attempt(record)
+            if attempt.outcome and attempt.outcome.state == "success":
+                return [self._pushed(attempt, record)]
+        from .runs import run_status
+
+        status = run_status(self._store.get("dagruns", run.name) if self._assignment.epoch else None)
+        return self._pull_from(run.uid, status, task, map_index)
+
+    def pull_elsewhere(self, dag_id: str, task: str | None, *, run_id: str | None, prior: bool) -> list[Pushed]:
+        from .runs import run_status
+
+        own = self._assignment.run
+        dags = [each for each in self._store.list("dags", {}) if dag_id == names.dag_id(each)]
+        runs = [(run_status(each), each["metadata"]["uid"]) for each in self._store.list("dagruns", {})]
+        chosen = [
+            (status.logical_date, status, uid)
+            for status, uid in runs
+            if any(status.dag == dag["metadata"]["name"] for dag in dags) and status.logical_date
+            if (status.logical_date <= own.logical_date if prior else status.run_id == (run_id or own.run_id))
+        ]
+        chosen.sort(key=lambda each: each[0], reverse=True)
+        return [pushed for _, status, uid in chosen for pushed in self._pull_from(uid, status, task, None)]
+
+    def _pull_from(self, run_uid: str, status: RunStatus, task: str | None, index: int | None) -> list[Pushed]:
+        from .runs import current_records, records_of
+
+        return [
+            self._pushed(attempt, record)
+            for attempt, record in current_records(records_of(self._store, run_uid, task), status)
+            if attempt.outcome and index in (None, attempt.assignment.index)
+        ]
+
+    def _pushed(self, attempt: Attempt, record: Object) -> Pushed:
+        assert attempt.outcome
+        given = attempt.assignment
+        return Pushed(given.task, given.index, attempt.outcome.ended, read_xcoms(self._store, record))
+
+    def instances(self) -> list[InstanceFacts]:
+        from .runs import records_of, replay, run_status
+
+        run = self._assignment.run
+        status = run_status(self._store.get("dagruns", run.name))
+        engine = replay(self._spec, run, status, map(read_attempt, records_of(self._store, run.uid)))
+        return [InstanceFacts(each.task.id, each.index, each.state, *each.span()) for each in engine.board.instances()]
