@@ -1,0 +1,80 @@
+"""The import hook that answers `airflow.*` with kubedag's own objects, from a table of names.
+
+Provider packages that the table does not name load from their real wheels.
+"""
+
+import functools
+import importlib
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+_PROVIDERS = "airflow.providers"
+
+
+def offer(module: str, names: str) -> dict[str, str]:
+    """Table entries for a module of ours. `Alias=Real` offers an object under another name, and `name=` the module."""
+    pairs = (each.partition("=") for each in names.split())
+    return {name: f"kubedag.{module}:{real if renamed else name}" for name, renamed, real in pairs}
+
+
+@functools.cache
+def table() -> Mapping[str, Mapping[str, str]]:
+    """Each `airflow` module that we answer for, with its names and the `module:attribute` that each stands for."""
+    from ..providers.names import NAMES as FOR_PROVIDERS
+    from .names import NAMES
+
+    merged: dict[str, dict[str, str]] = {}
+    for module, names in (*NAMES.items(), *FOR_PROVIDERS.items()):
+        merged.setdefault(module, {}).update(names)
+        while (module := module.rpartition(".")[0]) and module not in merged:
+            merged[module] = {}
+    return merged
+
+
+def resolve(target: str) -> Any:
+    module, _, path = target.partition(":")
+    return functools.reduce(getattr, filter(None, path.split(".")), importlib.import_module(module))
+
+
+class _ProviderFolders:
+    """The search path of `airflow.providers`, which follows `sys.path` as a namespace package's does."""
+
+    def __iter__(self) -> Iterator[str]:
+        return filter(os.path.isdir, (os.path.join(each, "airflow", "providers") for each in sys.path))
+
+
+class _Alias(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        names = table()[self.__name__]
+        if name == "__all__":
+            return [each for each in names if not each.startswith("_")]
+        if name in names:
+            setattr(self, name, resolve(names[name]))
+            return vars(self)[name]
+        if f"{self.__name__}.{name}" in table():
+            return importlib.import_module(f"{self.__name__}.{name}")
+        raise AttributeError(f"kubedag's {self.__name__} has no {name!r}")
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name.partition(".")[0] != "airflow" or name not in table():
+            return None
+        return ModuleSpec(name, self, origin="kubedag", is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return _Alias(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == _PROVIDERS:
+            module.__path__ = _ProviderFolders()  # type: ignore[assignment]
+
+
+def install() -> None:
+    """Answer `airflow.*` in this process, even where Airflow is installed."""
+    if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _Finder())

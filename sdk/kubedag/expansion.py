@@ -1,0 +1,84 @@
+"""The input of a mapped task or group: how many instances it makes, and the arguments of each."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .templates import Resolvable
+from .xcomarg import XComArg, items
+
+
+def _size(value: Any) -> Any:
+    return value.size() if isinstance(value, XComArg) else len(value)
+
+
+def _known(value: Any, context: Mapping[str, Any]) -> Any:
+    return value.resolve(context) if isinstance(value, Resolvable) else value
+
+
+class Expansion:
+    """From `expand(a=..., b=...)`: every combination, with the last argument changing fastest."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self.check()
+
+    def check(self) -> None:
+        if not self.value:
+            raise TypeError("expand() needs at least one argument to map over")
+        for name, each in self.value.items():
+            if not isinstance(each, XComArg | Mapping | Sequence) or isinstance(each, str | bytes):
+                raise ValueError(f"expand({name}=...) takes a list, a dict or a task's output, not {each!r}")
+
+    @property
+    def names(self) -> list[str]:
+        """The arguments that it is known to give."""
+        return list(self.value)
+
+    def size(self) -> Any:
+        sizes = [_size(each) for each in self.value.values()]
+        return sizes[0] if len(sizes) == 1 else {"product": sizes}
+
+    def arguments(self, context: Mapping[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+        """The running instance's arguments, and those of their values that came from XComs: data, not templates."""
+        index, chosen = context["ti"].map_index, {}
+        for name in reversed(self.value):
+            choices = items(_known(self.value[name], context))
+            index, position = divmod(index, len(choices))
+            chosen[name] = choices[position]
+        data = [chosen[name] for name, each in self.value.items() if isinstance(each, XComArg)]
+        return {name: chosen[name] for name in self.value}, data
+
+
+class ListedExpansion(Expansion):
+    """From `expand_kwargs([...])`: one dict of arguments for each instance."""
+
+    def check(self) -> None:
+        listed = isinstance(self.value, Sequence) and all(isinstance(each, XComArg | Mapping) for each in self.value)
+        if not listed and not isinstance(self.value, XComArg):
+            raise TypeError(f"expand_kwargs() takes a list of dicts or a task's output, not {self.value!r}")
+
+    @property
+    def names(self) -> list[str]:
+        return []
+
+    def size(self) -> Any:
+        return _size(self.value)
+
+    def arguments(self, context: Mapping[str, Any]) -> tuple[dict[str, Any], list[Any]]:
+        item = items(_known(self.value, context))[context["ti"].map_index]
+        given = _known(item, context)
+        if not isinstance(given, Mapping):
+            raise ValueError(f"expand_kwargs() needs a dict for each instance, not {type(given).__name__}")
+        chosen = {name: _known(value, context) for name, value in given.items()}
+        pulled = isinstance(self.value, XComArg) or isinstance(item, XComArg)
+        return chosen, [chosen[name] for name in given if pulled or isinstance(given[name], XComArg)]
+
+
+class MappedArgument(Resolvable):
+    """Stands for one argument of a mapped group, inside the group."""
+
+    def __init__(self, expansion: Expansion, name: str, default: Any) -> None:
+        self.expansion, self.name, self.default = expansion, name, default
+
+    def resolve(self, context: Mapping[str, Any]) -> Any:
+        return _known(self.expansion.arguments(context)[0].get(self.name, self.default), context)

@@ -1,0 +1,52 @@
+"""Importing a DAG file as Airflow does, and finding the DAGs that it made."""
+
+import hashlib
+import importlib.util
+import os
+import re
+import sys
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+
+from . import aliases, scope
+from .dags import DAG
+
+SIDE_FOLDERS = ("plugins", "include", "includes")
+
+
+def dags_folder(home: Path) -> Path:
+    return home / "dags" if (home / "dags").is_dir() else home
+
+
+def enter_project(home: Path) -> None:
+    """Make `airflow` and the project's own modules importable."""
+    aliases.install()
+    os.environ.setdefault("AIRFLOW_HOME", str(home))
+    # After the installed packages, as in Airflow: a DAG file named email.py must not hide the standard module.
+    for folder in (dags_folder(home), home / "config", home / "plugins", home):
+        if folder.is_dir() and str(folder) not in sys.path:
+            sys.path.append(str(folder))
+
+
+def load_file(home: Path, file: str, opened: scope.Scope) -> list[DAG]:
+    """Import one file of the project. Its module has the same name in every pod, so XComs can name its classes."""
+    path = home / file
+    name = f"dag_{hashlib.sha256(file.encode()).hexdigest()[:8]}_{re.sub(r'[^A-Za-z0-9_]', '_', path.stem)}"
+    loader = SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_loader(name, loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    opened.file = str(path)
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        with scope.opened(opened):
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+            made = [*opened.registered, *(each for each in vars(module).values() if issubclass(type(each), DAG))]
+            found = [each for each in dict.fromkeys(made) if not each.is_subdag]
+            for task in (task for each in found for task in each.tasks):
+                task.set_xcomargs_dependencies()  # a field can be given an output after its task was made
+    except BaseException:
+        del sys.modules[name]
+        raise
+    return found
