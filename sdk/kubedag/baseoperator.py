@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from .exceptions import TaskDeferred
+from .exceptions import TaskDeferralError, TaskDeferralTimeout, TaskDeferred
 from .nodes import Node
 from .options import OperatorMeta
 from .xcom import RETURN_KEY
@@ -13,6 +13,8 @@ from .xcom import RETURN_KEY
 if TYPE_CHECKING:
     from .context import Context
     from .mapping import Partial
+
+TRIGGER_TIMEOUT = "Trigger timeout"  # providers compare with this text
 
 
 class BaseOperator(Node, metaclass=OperatorMeta):
@@ -61,6 +63,13 @@ class BaseOperator(Node, metaclass=OperatorMeta):
         timeout: timedelta | float | None = None,
     ) -> NoReturn:
         raise TaskDeferred(trigger=trigger, method_name=method_name, kwargs=kwargs, timeout=timeout)
+
+    def resume_execution(self, next_method: str, next_kwargs: dict[str, Any] | None, context: "Context") -> Any:
+        """Go on after a trigger. `__fail__` stands for one that failed or came too late."""
+        if next_method == "__fail__":
+            error = (next_kwargs or {}).get("error")
+            raise (TaskDeferralTimeout if error == TRIGGER_TIMEOUT else TaskDeferralError)(error)
+        return getattr(self, next_method)(context, **next_kwargs or {})
 
     @staticmethod
     def xcom_push(context: Mapping[str, Any], key: str, value: Any, execution_date: Any = None) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import dates
+from .providers.accessor import ConnectionAccessor
 from .templates import DATE_FORMS
 from .variables import VariableAccessor
 
@@ -145,6 +146,7 @@ def build_context(ti: "TaskInstance") -> Context:
         params={**task.params, **run.conf},
         macros=Lazy(importlib.import_module, "kubedag.macros"),
         var={"value": VariableAccessor(False), "json": VariableAccessor(True)},
+        conn=ConnectionAccessor(),
         inlets=task.inlets,
         outlets=task.outlets,
         outlet_events=Lazy(_imported, ".asset_events", "OutletEvents"),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kubedag_core.model import suggest
 
-from . import dates, scope
+from . import aliases, dates, scope
 from .dialect import DIALECTS, spells_3
 from .enums import NOTSET
 from .exceptions import AirflowException, DuplicateTaskIdFound, NeedsDatabase, TaskNotFound
@@ -107,6 +107,7 @@ class DAG(DagOptions):
 
         caller = _calling_file()
         self.fileloc = scope.current.file or caller
+        aliases.refuse_real_airflow()
         spelled = 3 if _file_spells_3(self.fileloc) or _file_spells_3(caller) else 2
         self.dialect = DIALECTS[scope.current.airflow or spelled]
 

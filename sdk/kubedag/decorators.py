@@ -247,7 +247,15 @@ class _Task:
             return lambda first=None, **kwargs: (
                 make(**kwargs, python=first) if isinstance(first, str) else make(first, **kwargs)
             )
-        raise AttributeError(f"there is no @task.{name}; install the provider that has it")
+        if name == "sensor":
+            from .sensors.checks import PythonSensor
+
+            return functools.partial(_kind(decorated(PythonSensor, "@task.sensor")), multiple_outputs=False)
+        from .providers import missing, registry
+
+        if not name.startswith("_") and (found := registry.task_decorator(name)):
+            return found
+        raise AttributeError(f"there is no @task.{name}; its provider may be {missing.provider_of_type(name)}")
 
     def run_if(self, condition: Callable[[Context], Any], skip_message: str | None = None) -> Any:
         return self.skip_if(lambda context: not condition(context), skip_message or "its run_if condition is false")

@@ -131,12 +131,24 @@ def _run(ti: TaskInstance, context: Context) -> None:
         if task._pre_execute_hook:
             task._pre_execute_hook(context)
         task.pre_execute(context)
-        result = task.execute(context)
+        result = _execute(task, context)
     if result is not None and task.do_xcom_push:
         _push_result(ti, result)
     if task._post_execute_hook:
         task._post_execute_hook(context, result)
     task.post_execute(context, result)
+
+
+def _execute(task: BaseOperator, context: Context) -> Any:
+    try:
+        if task.start_from_trigger and task.start_trigger_args:
+            raise task.start_trigger_args.deferral(context)
+        return task.execute(context)
+    except exceptions.TaskDeferred as raised:
+        deferred = raised
+    from .providers.deferral import follow
+
+    return follow(task, deferred, context)
 
 
 def _prepare(ti: TaskInstance, context: Context) -> BaseOperator:

@@ -52,4 +52,9 @@ def readable(error: BaseException) -> str:
 
 
 def cause(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        from .providers.missing import advice
+
+        return text + advice(error.name)
+    return text

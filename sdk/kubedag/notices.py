@@ -7,7 +7,7 @@ from typing import Any
 from kubedag_core.task import Callback
 
 from .context import Context
-from .logs import readable
+from .logs import cause, readable
 from .nodes import as_list
 
 log = logging.getLogger("airflow.task")
@@ -25,4 +25,12 @@ def call_back(owner: Any, event: Callback | str, context: Context) -> None:
 
 def notify(event: Callback, context: Context) -> None:
     """Do what is owed for an event of the context's task."""
-    call_back(context["task"], event, context)
+    task = context["task"]
+    call_back(task, event, context)
+    if task.email and getattr(task, f"email_on_{event}", False):
+        from .providers.alerts import send_alert
+
+        try:
+            send_alert(event, context)
+        except Exception as error:
+            log.error("The mail about this %s was not sent: %s", event, cause(error))

@@ -12,22 +12,23 @@ from .exceptions import VariableNotFound
 _SENSITIVE = (
     *("access_key", "access_token", "api_key", "apikey", "authorization", "keyfile_dict", "passphrase", "passwd"),
     *("password", "private_key", "secret", "service_account", "token"),
+    *("account_key", "auth_header", "bearer", "connection_string", "dsn", "service_key", "webhook_url"),
 )
 
 
 def is_sensitive(name: object) -> bool:
     """Whether a name says that its value is a secret."""
-    return any(word in str(name).lower() for word in _SENSITIVE)
+    return any(word in str(name).lower().replace("-", "_") for word in _SENSITIVE)
 
 
-def _strings(value: Any, secret: bool) -> Iterator[tuple[str, bool]]:
+def strings_in(value: Any, secret: bool) -> Iterator[tuple[str, bool]]:
     """Each string in a JSON value, and whether a name above it marks it as a secret."""
     if isinstance(value, dict):
         for name, each in value.items():
-            yield from _strings(each, secret or is_sensitive(name))
+            yield from strings_in(each, secret or is_sensitive(name))
     elif isinstance(value, list):
         for each in value:
-            yield from _strings(each, secret)
+            yield from strings_in(each, secret)
     elif isinstance(value, str):
         yield value, secret
 
@@ -38,7 +39,7 @@ def _hide(key: str, text: str) -> None:
         parsed = json.loads(text)
     except ValueError:
         return
-    for value, secret in _strings(parsed, is_sensitive(key)):
+    for value, secret in strings_in(parsed, is_sensitive(key)):
         runtime.settings.hide(value, in_log=secret)
 
 

@@ -8,7 +8,7 @@ import importlib
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
@@ -62,19 +62,33 @@ class _Alias(ModuleType):
 
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name.partition(".")[0] != "airflow" or name not in table():
+        if name.partition(".")[0] != "airflow":
             return None
+        if name not in table():
+            from ..providers import wheels
+
+            return wheels.find_spec(name, path)
         return ModuleSpec(name, self, origin="kubedag", is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return _Alias(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == "airflow" and (real := PathFinder.find_spec("airflow")) and real.origin:
+            unused = f"Airflow is installed in {os.path.dirname(real.origin)} and is not used"
+            print(f"kubedag: {unused}; only its provider packages are", file=sys.stderr)
         if module.__name__ == _PROVIDERS:
             module.__path__ = _ProviderFolders()  # type: ignore[assignment]
 
 
+def refuse_real_airflow() -> None:
+    """Airflow's operators would never join kubedag's DAGs, and nothing would say why."""
+    if file := getattr(sys.modules.get("airflow"), "__file__", None):
+        raise ImportError(f"the real Airflow is loaded in this process, from {file}; kubedag cannot be mixed with it")
+
+
 def install() -> None:
     """Answer `airflow.*` in this process, even where Airflow is installed."""
+    refuse_real_airflow()
     if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Finder())

@@ -1,0 +1,1 @@
+"""What real Airflow provider packages need from their host: connections, hooks, triggers and settings."""
