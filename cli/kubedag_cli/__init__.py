@@ -1,0 +1,1 @@
+"""The kubedag command: local runs, work on a cluster, and the web page."""

@@ -4,6 +4,7 @@ The controller creates the record with an `assignment`. The runner adds a `claim
 `outcome` with the XComs and the log in one write. If the pod is lost, the controller writes the outcome.
 """
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
@@ -93,11 +94,23 @@ class Outcome(Model, kw_only=True):
     assets: list[AssetUpdate] = []  # extras for the task's outlets, and assets it added while running
     label: str | None = None  # the rendered map_index_template
 
+    @classmethod
+    def stop(cls, attempt: "Attempt", reason: str, now: datetime) -> "Outcome":
+        """The outcome of an attempt that is no longer wanted."""
+        begun = attempt.claim or attempt.outcome
+        state: Literal["failed", "withdrawn"] = "failed" if begun else "withdrawn"
+        return cls(state=state, ended=now, reason=reason, final=True, notified=True, stopped=True)
+
 
 class Attempt(Model, kw_only=True):
     assignment: Assignment
     claim: Claim | None = None
     outcome: Outcome | None = None
+
+    def finished_by(self, verdict: Outcome) -> Outcome:
+        """The last outcome of a deferred attempt, which keeps what its pod had reported."""
+        earlier = self.outcome or verdict
+        return msgspec.structs.replace(verdict, lengths=earlier.lengths, assets=earlier.assets, label=earlier.label)
 
 
 def read_attempt(record: Object) -> Attempt:
@@ -122,11 +135,11 @@ def attempt_labels(assignment: Assignment) -> dict[str, str]:
     }
 
 
-def new_record(assignment: Assignment) -> Object:
+def new_record(assignment: Assignment, outcome: Outcome | None = None) -> Object:
     labels = {**attempt_labels(assignment), names.ROLE_LABEL: "attempt", names.WATCH_LABEL: "true"}
     return {
         "apiVersion": "v1",
         "kind": "ConfigMap",
         "metadata": {"name": assignment.name, "labels": labels},
-        "data": {"assignment": assignment.to_json()},
+        "data": {"assignment": assignment.to_json()} | ({"outcome": outcome.to_json()} if outcome else {}),
     }

@@ -45,7 +45,7 @@ class Instance:
         if latest is None:
             return 0, None, None
         given, outcome = latest.assignment, latest.outcome
-        started = given.first_started or (latest.claim.started if latest.claim else outcome and given.created)
+        started = given.first_started or (latest.claim.started if latest.claim else given.created if outcome else None)
         return given.try_number, started, outcome.ended if outcome and outcome.state != "deferred" else None
 
 

@@ -168,6 +168,8 @@ class DagStatus(Model, kw_only=True):
     """When that run ended."""
     failed_in_a_row: int = 0
     """How many runs failed since the last success."""
+    pruned: bool = False
+    """Runs may have been pruned. The ConfigMap with the role `ledger` remembers how they ended."""
     active_runs: int | None = None
     """How many runs are under way."""
     task_count: int | None = None

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from .attempt import Attempt, Outcome, RunFacts
 from .clock import brief, parse_duration, parse_moment, parse_time_of_day
+from .dag import DagSpec
+from .run import RunSpec, TaskStatus
 from .states import FINISHED
 from .task import TaskSpec
+from .validation import parse_run
 from .waits import Trigger, Wait
 
 # The states of what a wait is about, in the run of a logical date. None while there is no such run.
@@ -39,6 +42,20 @@ def target_time(wait: Wait, run: RunFacts, zone: tzinfo) -> datetime:
 
 def target_dates(wait: Wait, run: RunFacts) -> list[datetime]:
     return [parse_moment(each) for each in wait.dates] or [run.logical_date - parse_duration(wait.delta or 0)]
+
+
+def watched_states(wait: Wait, dag: DagSpec, state: str, tasks: dict[str, TaskStatus]) -> list[str]:
+    """The states, in one run of the other DAG, of what a wait is about."""
+    inside = [each.id for each in dag.tasks if wait.group and f"{each.group}.".startswith(f"{wait.group}.")]
+    if not (wait.tasks or wait.group):
+        return [state]
+    found = [tasks.get(name, TaskStatus(state="none")) for name in wait.tasks + inside]
+    return [each for task in found for each in task.mapped or [task.state]]
+
+
+def triggered_run(trigger: Trigger) -> RunSpec:
+    spec = {"dag": trigger.dag, "conf": trigger.conf, "logicalDate": trigger.logical_date, "runId": trigger.run_id}
+    return parse_run({"spec": spec})
 
 
 def failed(wait: Wait, reason: str, now: datetime, *, final: bool = False) -> Outcome:

@@ -167,6 +167,12 @@ class Engine:
             standby=standby,
         )
 
+    def note(self, assignment: Assignment, reason: str | None) -> None:
+        """Say what an unfinished attempt is waiting for."""
+        instance = self.board.find(assignment.task, assignment.index)
+        if instance and instance.state in UNDER_WAY and not (assignment.notice or assignment.standby):
+            self.board.set(instance, instance.state, reason and reason[: limits.MESSAGE_LENGTH])
+
     def unwanted(self) -> list[tuple[Attempt, str]]:
         """Live attempts whose instance was finished or cleared over their heads, each with the reason."""
         found = []

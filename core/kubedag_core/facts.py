@@ -1,14 +1,18 @@
-"""From a DAGRun's spec to the dates and ids that its tasks see."""
+"""A run's status through its life, and the facts that its tasks see."""
 
 from datetime import datetime
 
 import msgspec
 
+from . import limits
 from .attempt import RunFacts
-from .clock import parse_moment
+from .clock import brief, parse_moment
 from .dag import DagSpec
+from .engine import Engine
+from .model import condition
 from .run import RunSpec, RunStatus
 from .schedule import Schedule
+from .states import FINISHED, RunState
 
 
 def dated(status: RunStatus, run: RunSpec, schedule: Schedule, created: datetime) -> RunStatus:
@@ -41,3 +45,28 @@ def run_facts(name: str, uid: str, run: RunSpec, status: RunStatus, dag: DagSpec
         conf=run.conf,
         asset_updates=run.asset_updates,
     )
+
+
+def concluded(status: RunStatus, state: RunState, message: str | None, now: datetime) -> RunStatus:
+    """The status in this state, with its times and conditions to match."""
+    over = state in FINISHED
+    ended = (status.ended or now) if over else None
+    message = message and message[: limits.MESSAGE_LENGTH]
+    holding = {"Complete": over, "Succeeded": state == "success", "Failed": state == "failed"}
+    return msgspec.structs.replace(
+        status,
+        state=state,
+        message=message,
+        ended=ended,
+        duration=brief(ended - status.started) if ended and status.started else None,
+        conditions=[
+            condition(status.conditions, kind, holds, state.title(), "", now) for kind, holds in holding.items()
+        ],
+    )
+
+
+def summarized(status: RunStatus, engine: Engine, now: datetime) -> RunStatus:
+    """The status of a run that has started, brought up to date with its engine."""
+    result = engine.result()
+    status = concluded(status, result or "running", engine.failure() if result == "failed" else None, now)
+    return msgspec.structs.replace(status, tasks=engine.task_statuses(), progress=engine.progress(), epoch=engine.epoch)

@@ -8,6 +8,7 @@ TASKS_PER_DAG = 5_000
 MAPPED_WIDTH = 5_000
 INSTANCES_PER_RUN = 20_000
 NESTING = 64
+VALUES = 500_000  # at one depth of a resource
 CONF_BYTES = 256 * KIB
 MANIFEST_BYTES = 32 * MIB
 REVISION_BYTES = 900 * KIB  # compressed; one ConfigMap holds 1 MiB

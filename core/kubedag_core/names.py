@@ -17,6 +17,9 @@ ROLE_LABEL = f"{GROUP}/role"  # attempt, xcom, revision, bundle or ledger
 BUNDLE_LABEL = f"{GROUP}/bundle"
 WATCH_LABEL = f"{GROUP}/watch"  # the controller sees only the pods and ConfigMaps that have it
 
+CURSOR_NOTE = f"{GROUP}/cursor"  # on a DAG: a copy of status.cursor
+TRIGGER_NOTE = f"{GROUP}/triggered-by"  # on a run: a digest of the task instance that started it
+
 VARIABLES_SECRET = "kubedag-variables"
 CONNECTIONS_SECRET = "kubedag-connections"
 POOLS_CONFIG_MAP = "kubedag-pools"

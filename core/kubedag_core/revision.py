@@ -21,6 +21,16 @@ def unpack(text: str, limit: int = limits.MANIFEST_BYTES) -> bytes:
     return zlib.decompressobj(wbits=31).decompress(binascii.a2b_base64(text), limit)
 
 
+def with_files(spec: DagSpec, config_maps: dict[str, Object | None]) -> DagSpec:
+    """The spec with the content of its `filesFrom` copied in. Inline files win."""
+    files: dict[str, str] = {}
+    for name, found in config_maps.items():
+        if found is None:
+            raise Invalid(f"spec.filesFrom: the ConfigMap {name!r} does not exist")
+        files |= found.get("data") or {}
+    return msgspec.structs.replace(spec, files=files | spec.files, files_from=[])
+
+
 def revision_record(dag: str, dag_uid: str, spec: DagSpec) -> Object:
     content = msgspec.json.encode(msgspec.structs.replace(spec, suspend=None), order="deterministic")
     packed = pack(content)

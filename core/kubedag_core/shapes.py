@@ -31,6 +31,8 @@ def check_nesting(data: Any, place: str) -> None:
             if isinstance(parent, dict | list)
             for child in (parent.values() if isinstance(parent, dict) else parent)
         ]
+        if len(level) > limits.VALUES:  # YAML aliases can multiply a small file
+            raise Invalid(f"{place}: more than the limit of {limits.VALUES} values")
     if level:
         raise Invalid(f"{place}: nested deeper than the limit of {limits.NESTING} levels")
 

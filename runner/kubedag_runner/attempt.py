@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO
 
 import msgspec
-from kubedag.execution import execute
 
+from kubedag.execution import execute
 from kubedag_core import api, limits
 from kubedag_core.api import ApiError
 from kubedag_core.attempt import LOG_KEY, RENDERED_KEY, Assignment, Claim, Outcome, read_attempt
@@ -22,13 +22,6 @@ from .services import TaskServices
 from .store import Store
 from .supervisor import Supervisor
 from .xcom_records import write_xcoms
-
-
-def write_files(spec: DagSpec, home: Path) -> None:
-    for name, text in spec.files.items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_text(text, encoding="utf-8")
-        (home / name).chmod(0o755)
 
 
 def run_attempt(store: Store, record: Object, spec: DagSpec, home: Path) -> Outcome | None:
@@ -85,7 +78,7 @@ def _claim(store: Store, record: Object) -> Object | None:
 
 
 def _report(store: Store, record: Object, log: Object, data: dict[str, str]) -> None:
-    """Write the result. If the controller has ended the attempt meanwhile, its word stands and only the log is added."""
+    """Write the result. If the controller has ended the attempt meanwhile, that stands and only the log is added."""
     name = record["metadata"]["name"]
     current: Object | None = record
     while current:

@@ -1,4 +1,4 @@
-"""The Kubernetes API from inside a task pod. The standard library's client starts ten times faster than the official."""
+"""The Kubernetes API from inside a task pod. The standard library's client starts far faster than the official one."""
 
 import _thread
 import http.client
@@ -78,7 +78,7 @@ class PodStore(ApiStore):
         while current:
             yield current
             metadata = current["metadata"]
-            query = {"fieldSelector": f"metadata.name={metadata['name']}", "timeoutSeconds": _TIMEOUT - 10}
+            query: Object = {"fieldSelector": f"metadata.name={metadata['name']}", "timeoutSeconds": _TIMEOUT - 10}
             path = api.path("configmaps", self.namespace, watch=1, resourceVersion=metadata["resourceVersion"], **query)
             connection = self._connect()
             try:

@@ -1,0 +1,167 @@
+"""The controller's picture of each resource. Nothing here is lost with the process: it is read again."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+import msgspec
+
+from kubedag_core import names
+from kubedag_core.attempt import Assignment, Attempt
+from kubedag_core.clock import parse_moment
+from kubedag_core.dag import DagSpec, DagStatus
+from kubedag_core.engine import Engine
+from kubedag_core.graph import Graph
+from kubedag_core.model import Invalid, Model, Object
+from kubedag_core.run import AssetEventStatus, AssetUpdate, RunSpec, RunStatus
+from kubedag_core.schedule import Schedule
+from kubedag_core.shapes import convert
+from kubedag_core.states import FINISHED
+from kubedag_core.validation import parse_dag, parse_run
+
+M = TypeVar("M", bound=Model)
+
+
+def _status(resource: Object, kind: type[M]) -> M:
+    return msgspec.convert(resource.get("status") or {}, kind)
+
+
+class Resource:
+    def __init__(self, resource: Object) -> None:
+        metadata = resource["metadata"]
+        self.name: str = metadata["name"]
+        self.uid: str = metadata["uid"]
+        self.created = parse_moment(metadata["creationTimestamp"])
+        self.generation = 0
+        self.problem: str | None = None  # why its spec is refused
+
+    @property
+    def metadata(self) -> Object:
+        return {"name": self.name, "uid": self.uid}
+
+    def update(self, resource: Object) -> None:
+        metadata = resource["metadata"]
+        self.version = int(metadata["resourceVersion"])
+        self.deleting = "deletionTimestamp" in metadata
+        self.notes: dict[str, str] = {
+            key: value for key, value in metadata.get("annotations", {}).items() if key.startswith(names.GROUP)
+        }
+        if metadata["generation"] != self.generation:
+            self.generation, self.problem = metadata["generation"], None
+            try:
+                self.read_spec(resource)
+            except Invalid as error:
+                self.problem = str(error)
+            except Exception as error:  # whatever a spec does to our parser, it stops with that one resource
+                self.problem = f"the spec cannot be read: {error!r}"
+
+    def read_spec(self, resource: Object) -> None:
+        raise NotImplementedError
+
+
+class Dag(Resource):
+    def __init__(self, resource: Object) -> None:
+        super().__init__(resource)
+        self.lock = asyncio.Lock()  # over its revisions and its ledger
+        self.durations: dict[str, timedelta] = {}  # of each task's last try
+        self.revisions_kept: set[str] | None = None
+        self.ledger: Ledger | None = None
+
+    def update(self, resource: Object) -> None:
+        super().update(resource)
+        self.status = _status(resource, DagStatus)
+
+    def read_spec(self, resource: Object) -> None:
+        self.dag_id = names.dag_id(resource)
+        self.bundle: str | None = resource["spec"].get("source", {}).get("bundle")
+        self.spec: DagSpec | None = None
+        self.schedule: Schedule | None = None
+        self.revision: Revision | None = None
+        spec = parse_dag(resource)
+        self.spec, self.schedule = spec, Schedule(spec, self.created)
+
+
+@dataclass
+class Revision:
+    name: str
+    graph: Graph
+
+
+class PrunedRun(Model, kw_only=True):
+    name: str
+    trigger: str | None = None
+    status: RunStatus  # its tasks are only those that did not succeed
+
+
+class Ledger(Model, kw_only=True):
+    runs: list[PrunedRun] = []
+    forgotten_until: datetime | None = None  # the latest logical date that no longer fits
+
+
+@dataclass(slots=True)
+class Record:
+    """An attempt that the controller still has something to do for."""
+
+    attempt: Attempt
+    version: int
+    retry_at: datetime | None = None  # when to ask again for its pod
+    refusals: int = 0
+    reported: bool = False  # its outcome has been announced
+    deleted_pod: bool = False
+    sealed: bool = False  # it has left the watch
+
+
+@dataclass
+class Activity:
+    """What is held for a run from its start until it has settled."""
+
+    engine: Engine | None = None
+    records: dict[str, Record] = field(default_factory=dict)
+    versions: dict[str, int] = field(default_factory=dict)  # of every record seen, so that late news is ignored
+    to_check: dict[str, None] = field(default_factory=dict)  # records whose pod or content changed
+    check_at: dict[str, datetime] = field(default_factory=dict)
+    granted: list[Assignment] = field(default_factory=list)  # have a slot, and no record yet
+    stopping: dict[str, tuple[str, int]] = field(default_factory=dict)  # pods that were told to stop, to instances
+    saved_changes: int = -1
+    saved_at: datetime | None = None
+    warnings: int = 0
+
+
+class Run(Resource):
+    def __init__(self, resource: Object) -> None:
+        super().__init__(resource)
+        self.activity: Activity | None = None
+
+    def update(self, resource: Object) -> None:
+        super().update(resource)
+        self.status = _status(resource, RunStatus)
+        owners = resource["metadata"].get("ownerReferences", ())
+        self.owner: str | None = next((each["uid"] for each in owners if each["kind"] == "DAG"), None)
+
+    def read_spec(self, resource: Object) -> None:
+        self.spec = RunSpec(dag=resource["spec"]["dag"])
+        self.spec = parse_run(resource)
+
+    @property
+    def has_news(self) -> bool:
+        return len(self.spec.actions) > self.status.epoch
+
+    @property
+    def running(self) -> bool:
+        return self.status.state == "running" or (self.activity is not None and self.status.state not in FINISHED)
+
+    @property
+    def over(self) -> bool:
+        return self.status.state in FINISHED and not (self.has_news and self.status.started)
+
+
+class AssetEvent(Resource):
+    def update(self, resource: Object) -> None:
+        super().update(resource)
+        self.status = _status(resource, AssetEventStatus)
+
+    def read_spec(self, resource: Object) -> None:
+        self.spec = AssetUpdate(uri=resource["spec"]["uri"])
+        given = convert(resource["spec"], AssetUpdate, "spec")
+        self.spec = msgspec.structs.replace(given, time=given.time or self.created, event=self.uid)

@@ -1,0 +1,59 @@
+"""Makes and removes the ConfigMaps that runs are pinned to."""
+
+from kubedag_core import api, names
+from kubedag_core.graph import Graph
+from kubedag_core.model import Invalid
+from kubedag_core.revision import revision_record, with_files
+
+from .known import Dag, Revision
+from .pod_spec import layered_pod
+from .space import Space
+
+
+async def current_revision(space: Space, dag: Dag) -> Revision:
+    """The stored revision of the DAG as it is now. Raises Invalid, with the reason, if the DAG is not ready."""
+    async with dag.lock:
+        while True:
+            generation = dag.generation
+            revision = await _revise(space, dag)
+            if generation == dag.generation:
+                dag.revision = revision
+                return revision
+
+
+async def _revise(space: Space, dag: Dag) -> Revision:
+    spec, client = dag.spec, space.client
+    if dag.problem or not spec:
+        raise Invalid(dag.problem)
+    if (holder := space.holder_of(dag.dag_id)) and holder is not dag:
+        raise Invalid(f"the id {dag.dag_id!r} belongs to the DAG {holder.name}")
+    if dag.revision and not spec.files_from:
+        return dag.revision
+    for task in [None, *(each for each in spec.tasks if each.pod_template)]:
+        layered_pod(space.settings, space.name, spec, spec.defaults, task)
+    if (source := spec.source) and source.bundle not in space.bundles:
+        if not await client.get("configmaps", last := names.bundle_part(source.bundle, source.parts - 1)):
+            raise Invalid(f"the ConfigMap {last}, which holds its code, does not exist; deploy it again")
+        space.bundles.add(source.bundle)
+    spec = with_files(
+        spec, {each.config_map: await client.get("configmaps", each.config_map) for each in spec.files_from}
+    )
+    record = revision_record(dag.name, dag.uid, spec)
+    name = record["metadata"]["name"]
+    if dag.revision and dag.revision.name == name:
+        return dag.revision
+    if name not in space.stored_revisions[names.label(dag.name)]:
+        record["metadata"]["ownerReferences"] = api.owner("DAG", dag.metadata)
+        stored = await client.ensure("configmaps", record)
+        space.stored_revisions[names.label(dag.name)][name] = stored["metadata"]["uid"]
+    return Revision(name, Graph(spec))
+
+
+async def prune_revisions(space: Space, dag: Dag) -> None:
+    async with dag.lock:
+        runs = space.runs_of(dag)
+        if dag.revision is None or any(run.running and not run.status.revision or run.has_news for run in runs):
+            return  # a run is being pinned right now
+        stored = space.stored_revisions[names.label(dag.name)]
+        for name in stored.keys() - {dag.revision.name, *(run.status.revision for run in runs)}:
+            await space.client.delete("configmaps", name, stored.pop(name))

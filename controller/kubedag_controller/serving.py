@@ -1,0 +1,92 @@
+"""Serves one namespace: reads it whole, works its queue, and keeps checking the picture against the API server."""
+
+import asyncio
+import logging
+from datetime import datetime
+
+from kubedag_core import names
+from kubedag_core.api import ApiError, Kind
+from kubedag_core.clock import parse_duration
+
+from . import asset_events, dags, dispatch, pruning, runs
+from .known import Activity
+from .space import WATCHED, Space
+from .work import Key
+
+log = logging.getLogger(__name__)
+
+
+async def serve(space: Space) -> None:
+    """Nothing is decided before everything has been read, so that limits hold from the first step."""
+    while True:
+        try:
+            await _read_all(space)
+            break
+        except ApiError as error:
+            log.warning("cannot read the namespace: %s", error, extra={"namespace": space.name})
+            await asyncio.sleep(3)
+
+    async def step(key: Key) -> datetime | None:
+        if key[0] == "slots":
+            dispatch.hand_out(space)
+            return None
+        return await {"dags": dags.step, "dagruns": runs.step}[key[0]](space, key[1])
+
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(space.queue.serve(step))
+        tasks.create_task(space.events.send())
+        tasks.create_task(_keep_in_step(space))
+
+
+async def _read_all(space: Space) -> None:
+    for kind, labels in WATCHED.items():
+        if kind != "configmaps":
+            async for resource in space.client.list(kind, labels):
+                space.observe(kind, resource)
+    async for revision in space.client.list("configmaps", {names.ROLE_LABEL: "revision"}, brief=True):
+        metadata = revision["metadata"]
+        space.stored_revisions[metadata["labels"].get(names.DAG_LABEL, "")][metadata["name"]] = metadata["uid"]
+    for run in space.runs.values():
+        if run.status.state == "running":
+            run.activity, space.active[run.uid] = Activity(), run
+
+
+async def _keep_in_step(space: Space) -> None:
+    unused_bundles: set[str] = set()
+    while True:
+        await asyncio.sleep(parse_duration(space.settings.resync).total_seconds())
+        try:
+            for kind in WATCHED:
+                await _resync(space, kind)
+            await _remove_strays(space)
+            await asset_events.prune(space)
+            unused_bundles = await pruning.sweep_bundles(space, unused_bundles)
+        except ApiError as error:
+            log.warning("cannot resync: %s", error, extra={"namespace": space.name})
+        for dag in space.dags.values():
+            if dag.ledger and not any(run.running for run in space.runs_of(dag)) and not space.waiters.get(dag.dag_id):
+                dag.ledger = None
+
+
+async def _resync(space: Space, kind: Kind) -> None:
+    """Kopf reports no deletion from a gap in its watch, and a watch can stall. Read live whatever differs."""
+    if kind == "configmaps":
+        activities = [run.activity for run in space.active.values() if run.activity]
+        known = {name: record.version for each in activities for name, record in each.records.items()}
+    else:
+        known = {name: version for name, (_, version) in space.seen[kind].items()}
+    listed = {
+        each["metadata"]["name"]: int(each["metadata"]["resourceVersion"])
+        async for each in space.client.list(kind, WATCHED[kind], brief=True)
+    }
+    for name in sorted(known.keys() | listed.keys()):
+        if known.get(name) != listed.get(name) and (kind != "configmaps" or name in known):
+            await space.refresh(kind, name)
+
+
+async def _remove_strays(space: Space) -> None:
+    """A pod whose making we took for failed can turn up after its run has settled."""
+    settled = {run.uid for run in space.runs.values() if run.status.settled and run.over}
+    for name, pod in list(space.pods.items()):
+        if pod.run_uid in settled and not pod.deleted:
+            await space.client.delete("pods", name, pod.uid)

@@ -1,0 +1,45 @@
+"""Kopf's part: the watches. Only event handlers are used, since the others add annotations or finalizers."""
+
+import functools
+from typing import Any
+
+import kopf
+
+from kubedag_core import api, names
+from kubedag_core.api import Kind
+
+from .space import WATCHED, Space
+
+_WATCH_SECONDS = 120  # a watch that stalls in silence is replaced after this long
+
+
+async def _on_event(spaces: dict[str, Space], kind: Kind, event: Any, **_: Any) -> None:
+    resource = event["object"]
+    metadata = resource["metadata"]
+    space = spaces[metadata["namespace"]]
+    if event["type"] == "DELETED":
+        space.forget(kind, metadata["name"], metadata["uid"])
+    else:
+        space.observe(kind, resource)
+
+
+async def _log_in(**kwargs: Any) -> kopf.ConnectionInfo | None:
+    return kopf.login_with_service_account(**kwargs)
+
+
+async def watch(spaces: dict[str, Space]) -> None:
+    registry, settings = kopf.OperatorRegistry(), kopf.OperatorSettings()
+    settings.scanning.disabled = True  # so that no cluster role is needed
+    settings.posting.enabled = False
+    settings.watching.server_timeout = _WATCH_SECONDS
+    settings.watching.client_timeout = _WATCH_SECONDS + 10
+    settings.watching.connect_timeout = 5
+    settings.networking.request_timeout = 60
+    settings.networking.error_backoffs = [0.5, 1] + [2] * 300
+    kopf.on.login(registry=registry)(_log_in)
+    for kind, labels in WATCHED.items():
+        resource = ("", "v1", kind) if labels else (names.GROUP, names.VERSION, kind)
+        if labels:
+            settings.watching.label_selectors[resource] = api.selector(labels)
+        kopf.on.event(*resource, id=kind, registry=registry)(functools.partial(_on_event, spaces, kind))
+    await kopf.operator(registry=registry, settings=settings, namespaces=list(spaces), standalone=True)
