@@ -179,6 +179,7 @@ def _legacy_values(ti: "TaskInstance") -> dict[str, Any]:
     }
     return {
         **{f"{name}_{form}": Lazy(written, form, day) for name, day in days.items() for form in ("ds", "ds_nodash")},
+        "conf": Lazy(lambda: importlib.import_module("kubedag.providers.configuration").conf),
         "execution_date": _date(facts.logical_date),
         "next_execution_date": Lazy(lambda: dates.coerce_datetime(neighbour(True))),
         "prev_execution_date": Lazy(lambda: dates.coerce_datetime(neighbour(False))),

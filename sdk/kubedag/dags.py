@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from datetime import UTC, datetime, timedelta, tzinfo
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Self
 
 from kubedag_core.model import suggest
@@ -70,11 +71,15 @@ def _file_spells_3(file: str) -> bool:
         return spells_3(stream.read())
 
 
-def _calling_file() -> str:
+def _callers() -> tuple[str, FrameType]:
+    """The file that calls kubedag, and the top level of the module whose import led to that call."""
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("kubedag."):
         frame = frame.f_back
-    return frame.f_code.co_filename
+    caller = frame.f_code.co_filename
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return caller, frame
 
 
 class DAG(DagOptions):
@@ -105,11 +110,11 @@ class DAG(DagOptions):
         self.tags = as_list(self.tags)
         self.template_searchpath = [os.fspath(each) for each in as_list(self.template_searchpath)] or None
 
-        caller = _calling_file()
+        caller, top = _callers()
+        self.made_in, self.line = top.f_code.co_filename, top.f_lineno
         self.fileloc = scope.current.file or caller
         aliases.refuse_real_airflow()
-        spelled = 3 if _file_spells_3(self.fileloc) or _file_spells_3(caller) else 2
-        self.dialect = DIALECTS[scope.current.airflow or spelled]
+        self.dialect = DIALECTS[scope.current.airflow or (3 if any(map(_file_spells_3, {self.fileloc, caller})) else 2)]
 
         given = [each for each in (schedule, schedule_interval, timetable or NOTSET) if each is not NOTSET]
         if len(given) > 1:

@@ -11,16 +11,18 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from kubedag_core.attempt import Assignment, Notice, Outcome
+from kubedag_core.clock import parse_duration
 from kubedag_core.dag import DagSpec
-from kubedag_core.task import Callback
+from kubedag_core.task import Callback, TaskOptions
 
-from . import dates, exceptions, loading, logs, notices, runtime, scope, xcom
+from . import dates, exceptions, loading, logs, notices, places, runtime, scope, xcom
 from .baseoperator import BaseOperator
 from .context import Context, context_to_airflow_vars
 from .dags import DAG
 from .enums import DagRunState, TaskInstanceState
 from .instance import DagRun, TaskInstance
 from .mapping import MappedOperator
+from .nodes import Node
 from .services import InstanceFacts, Services
 
 log = logging.getLogger("airflow.task")
@@ -74,7 +76,11 @@ def _terminated(*signalled: object) -> NoReturn:
 
 
 def _find_dag(spec: DagSpec, assignment: Assignment, home: Path) -> DAG:
-    loading.enter_project(home)
+    top = home / spec.source.file.partition("/")[0] if spec.source else home
+    loading.enter_project(home, top if top.is_dir() else home)
+    if str(home) == places.POD_HOME:
+        shared = spec.workspace and spec.workspace.path == places.WORKING_FOLDER
+        os.chdir(places.WORKING_FOLDER if shared else home)
     if spec.source is None:
         from .manifest import manifest_dag
 
@@ -83,7 +89,20 @@ def _find_dag(spec: DagSpec, assignment: Assignment, home: Path) -> DAG:
     found = {each.dag_id: each for each in loading.load_file(home, file, scope.Scope(airflow=spec.airflow))}
     if dag_id not in found:
         raise exceptions.DagNotFound(f"{file} no longer makes the DAG {dag_id!r}; deploy it again")
-    return found[dag_id]
+    dag = found[dag_id]
+    if spec.defaults and dag.has_task(assignment.task):
+        _take_defaults(dag.get_task(assignment.task), spec.defaults)
+    return dag
+
+
+def _take_defaults(task: Node, defaults: TaskOptions) -> None:
+    """Those defaults of kubedag.yaml that act in the pod, where the file does not set its own."""
+    timeout = None if defaults.timeout is None else parse_duration(defaults.timeout)
+    mail = {name: getattr(defaults, name) for name in ("email", "email_on_failure", "email_on_retry")}
+    for name, value in {"execution_timeout": timeout, **mail}.items():
+        if value is not None and name not in task.given_options:
+            setattr(task, name, value)
+    task.params.update({name: value for name, value in (defaults.params or {}).items() if name not in task.params})
 
 
 def _failure(error: BaseException) -> Outcome:

@@ -11,19 +11,14 @@ from pathlib import Path
 from . import aliases, scope
 from .dags import DAG
 
-SIDE_FOLDERS = ("plugins", "include", "includes")
 
-
-def dags_folder(home: Path) -> Path:
-    return home / "dags" if (home / "dags").is_dir() else home
-
-
-def enter_project(home: Path) -> None:
+def enter_project(home: Path, dags: Path) -> None:
     """Make `airflow` and the project's own modules importable."""
     aliases.install()
     os.environ.setdefault("AIRFLOW_HOME", str(home))
     # After the installed packages, as in Airflow: a DAG file named email.py must not hide the standard module.
-    for folder in (dags_folder(home), home / "config", home / "plugins", home):
+    sides = (place / name for name in ("config", "plugins") for place in (home, dags))
+    for folder in (dags, *sides, home):
         if folder.is_dir() and str(folder) not in sys.path:
             sys.path.append(str(folder))
 

@@ -12,6 +12,7 @@ import msgspec
 from kubedag_core import clock
 from kubedag_core.attempt import Assignment
 from kubedag_core.dag import DagSpec
+from kubedag_core.merging import env_text
 from kubedag_core.task import Bash, TaskSpec
 
 from . import scope
@@ -144,7 +145,7 @@ def _operator(task: TaskSpec, dag: DagSpec, options: dict[str, Any]) -> BaseOper
 def _bash(bash: Bash, dag: DagSpec, options: dict[str, Any]) -> BaseOperator:
     from .operators.bash import BashOperator
 
-    env = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in bash.env.items()}
+    env = {name: env_text(value) for name, value in bash.env.items()}
     command = bash.command or dag.files.get(bash.script or "", bash.script or "")
     operator = BashOperator(bash_command=command, env=env, append_env=True, cwd=bash.cwd, **options)
     operator.template_ext = ()

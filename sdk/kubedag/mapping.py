@@ -79,7 +79,7 @@ class MappedOperator(Node):
         for name in _CARRIED:
             setattr(operator, name, getattr(self, name))
         for name in vars(self).keys() & OPTION_NAMES - own.keys():
-            if name.endswith("_callback"):
+            if name.endswith(("_callback", "_timeout")) or name.startswith("email"):
                 setattr(operator, name, getattr(self, name))
         operator.is_mapped = True
         return operator

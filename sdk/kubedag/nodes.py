@@ -55,6 +55,7 @@ class Node(Options, Templater, DependencyMixin, Bracket):
             raise TypeError(f"{self.task_type} {task_id!r} takes no argument {', '.join(map(repr, unknown))}{hint}")
         self.__dict__.update(DEFAULTS)
         self.__dict__.update({RENAMED.get(name, name): value for name, value in options.items() if value is not None})
+        self.given_options = {name for name, value in options.items() if value is not None}
         self._normalise()
         group = group or scope.current_group(dag)
         dag = dag or (group.dag if group else None)

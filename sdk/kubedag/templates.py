@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import TYPE_CHECKING, Any
 
 from .logs import LoggingMixin
+from .places import located
 
 if TYPE_CHECKING:
     import jinja2
@@ -48,7 +49,7 @@ def environment(dag: "DAG | None", native: bool = False) -> "jinja2.Environment"
 
     options: dict[str, Any] = {"undefined": jinja2.StrictUndefined, "extensions": ["jinja2.ext.do"], "cache_size": 0}
     if dag:
-        options["loader"] = jinja2.FileSystemLoader([dag.folder, *(dag.template_searchpath or ())])
+        options["loader"] = jinja2.FileSystemLoader([dag.folder, *map(located, dag.template_searchpath or ())])
         options["undefined"] = dag.template_undefined or jinja2.StrictUndefined
         options |= dag.jinja_environment_kwargs or {}
     if native:
