@@ -76,7 +76,7 @@ class Node(Options, Templater, DependencyMixin, Bracket):
             values[name] = dates.span(values[name], name)
         for name in ("start_date", "end_date"):
             values[name] = dates.moment(values[name], name)
-        values["retries"] = int(self.retries)
+        values["retries"] = max(int(self.retries), 0)
         values["trigger_rule"] = TriggerRule(self.trigger_rule)
         values["depends_on_past"] = self.depends_on_past or self.wait_for_downstream
         values["executor_config"] = self.executor_config or {}
@@ -211,6 +211,10 @@ class Node(Options, Templater, DependencyMixin, Bracket):
         for setup in as_list(None if setups is NOTSET else setups):
             connect(setup.as_setup(), self)
         return self
+
+    def compile_notes(self) -> list[str]:
+        """What this task does in Airflow and will not do here."""
+        return []
 
     def adjust_spec(self, spec: "TaskSpec") -> None:
         """Change the task's compiled form in place.

@@ -1,6 +1,7 @@
 """`kubedag variables`."""
 
 import json
+import sys
 from typing import BinaryIO
 
 import click
@@ -45,7 +46,7 @@ def print_keys(stored: SecretMap) -> None:
 
 
 def value_or_input(value: str) -> str:
-    return click.get_text_stream("stdin").read().removesuffix("\n") if value == "-" else value
+    return sys.stdin.read().removesuffix("\n") if value == "-" else value
 
 
 @variables.command("set", context_settings={"ignore_unknown_options": True})

@@ -13,6 +13,7 @@ from kubedag_core.task import Expand, TaskSpec
 from ..assets import AssetAlias, assets_among
 from ..dags import DAG, DagOptions
 from ..enums import NOTSET
+from ..exceptions import ParamValidationError
 from ..mapping import MappedOperator
 from ..nodes import Node, as_list
 from ..options import DEFAULTS
@@ -69,12 +70,12 @@ def dag_spec(dag: DAG, loaded: Loaded, settings: DagSettings, notes: list[str]) 
         tags=sorted(set(map(str, dag.tags))),
         airflow=dag.dialect.version,
         suspend_at_first=bool(dag.is_paused_upon_creation),
-        max_active_runs=dag.max_active_runs,
+        max_active_runs=int(dag.max_active_runs),
         max_active_tasks=dag.max_active_tasks,
         max_failed_runs=dag.max_consecutive_failed_dag_runs or None,
         run_timeout=_plain(dag.dagrun_timeout or None),
         fail_fast=dag.fail_fast,
-        params=_params(dag),
+        params=_params(dag, notes),
         callbacks=[event for event in ("success", "failure") if getattr(dag, f"on_{event}_callback")],
         tasks=[_task_spec(task, settings, notes) for task in dag.tasks],
     )
@@ -101,13 +102,17 @@ def _plain(value: Any) -> Any:
     return format_duration(value) if isinstance(value, timedelta) else str(value) if isinstance(value, str) else value
 
 
-def _params(dag: DAG) -> dict[str, Any]:
+def _params(dag: DAG, notes: list[str]) -> dict[str, Any]:
     """The defaults that JSON can hold, for people to see. Task pods read all of them from the file."""
     shown = {}
     for name in dag.params:
         param = dag.params.get_param(name)
-        if dag.schedule is not None or param.has_value:
+        try:
             dag.params.check(name)
+        except ParamValidationError as error:
+            if dag.schedule is not None:
+                raise Invalid(f"a scheduled DAG needs a valid default for each param, but {error}") from None
+            notes += [f"the default of {error}"] if param.has_value else []
         try:
             shown[name] = None if param.value is NOTSET else json.loads(json.dumps(param.value, allow_nan=False))
         except (TypeError, ValueError):
@@ -141,7 +146,7 @@ def _task_spec(task: Node, settings: DagSettings, notes: list[str]) -> TaskSpec:
         spec.email_on_failure = spec.email_on_retry = None
     add_pod_options(spec, task, notes)
     task.adjust_spec(spec)
-    notes += _ignored(task, _TASK_IGNORES, DEFAULTS)
+    notes += [*_ignored(task, _TASK_IGNORES, DEFAULTS), *task.compile_notes()]
     return spec
 
 

@@ -81,5 +81,9 @@ class TriggerDagRunOperator(BaseOperator):
         if runs_no_code(self) and written_out(self, [self.conf, self.trigger_run_id, self.logical_date]):
             spec.object, spec.trigger = None, self._order()
 
+    def compile_notes(self) -> list[str]:
+        unbounded = self.execution_timeout and self.wait_for_completion
+        return ["execution_timeout does not end its wait; give the other DAG a dagrun_timeout"] if unbounded else []
+
     def execute(self, context: Context) -> None:
         raise HandOver(trigger=self._order())

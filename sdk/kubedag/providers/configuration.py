@@ -14,6 +14,7 @@ from .registry import installed
 _DEFAULTS = {
     "core": {"default_timezone": "utc", "executor": "KubernetesExecutor", "security": "", "unit_test_mode": "False"},
     "operators": {"default_deferrable": "False", "default_owner": "airflow", "default_queue": "default"},
+    "kerberos": {"ccache": "/tmp/krb5_ccache", "principal": "airflow"},
     "sensors": {"default_timeout": "604800"},
     "logging": {"logging_level": "INFO", "remote_logging": "False"},
     "api": {"base_url": "http://localhost:8080"},

@@ -81,7 +81,7 @@ class Connection(LoggingMixin):
             if isinstance(given, str) and not given.lstrip().startswith("{"):
                 return cls(conn_id, uri=given)
             return cls._from_fields(conn_id, json.loads(given) if isinstance(given, str) else given)
-        except ValueError as error:
+        except (ValueError, RecursionError, AirflowException) as error:
             cause = f"its JSON is malformed: {error}" if isinstance(error, json.JSONDecodeError) else error
             raise Invalid(f"the connection {conn_id!r} cannot be read: {cause}") from None
 

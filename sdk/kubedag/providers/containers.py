@@ -1,10 +1,16 @@
 """Small functions on lists, dicts and strings that providers import from `airflow.utils`."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+
+class AirflowJsonEncoder(json.JSONEncoder):
+    def default(self, o: Any) -> Any:
+        return o.isoformat() if hasattr(o, "isoformat") else super().default(o)
 
 
 def is_container(value: object) -> bool:

@@ -18,6 +18,7 @@ _FOLDERS = offer("providers.host", "AIRFLOW_HOME DAGS_FOLDER PLUGINS_FOLDER")
 _CONTEXT_VARIABLES = offer("context", "context_to_airflow_vars") | offer(
     "providers.host", "AIRFLOW_VAR_NAME_FORMAT_MAPPING=CONTEXT_VARIABLES DEFAULT_FORMAT_PREFIX=CONTEXT_PREFIX"
 )
+_STORAGE = offer("providers.storage", "ObjectStoragePath")
 _SENSOR = offer("sensors.base", "BaseSensorOperator PokeReturnValue poke_mode_only")
 _BASH = offer("sensors.checks", "BashSensor")
 _FILE = offer("sensors.checks", "FileSensor")
@@ -42,6 +43,8 @@ _STANDARD = {
     "sensors.time": _TIME,
     "sensors.time_delta": _DELTA,
     "sensors.weekday": _WEEKDAY,
+    "utils.python_virtualenv": offer("providers.programs", "prepare_virtualenv write_python_script"),
+    "operators.python": offer("providers.programs", "_SERIALIZERS=SERIALIZERS"),
     "triggers.file": offer("providers.triggers", "FileTrigger"),
     "triggers.temporal": offer("providers.triggers", "DateTimeTrigger TimeDeltaTrigger"),
 }
@@ -71,12 +74,15 @@ _MOVED = {
     "operators.mysql_operator": "mysql.operators.mysql MySqlOperator",
     "operators.papermill_operator": "papermill.operators.papermill PapermillOperator",
     "operators.postgres_operator": "postgres.operators.postgres PostgresOperator",
-    "operators.redshift_to_s3_operator": "amazon.aws.transfers.redshift_to_s3 RedshiftToS3Transfer=RedshiftToS3Operator",
+    "operators.redshift_to_s3_operator": "amazon.aws.transfers.redshift_to_s3 "
+    "RedshiftToS3Transfer=RedshiftToS3Operator",
     "operators.s3_file_transform_operator": "amazon.aws.operators.s3 S3FileTransformOperator",
-    "operators.s3_to_redshift_operator": "amazon.aws.transfers.s3_to_redshift S3ToRedshiftTransfer=S3ToRedshiftOperator",
+    "operators.s3_to_redshift_operator": "amazon.aws.transfers.s3_to_redshift "
+    "S3ToRedshiftTransfer=S3ToRedshiftOperator",
     "operators.slack_operator": "slack.operators.slack SlackAPIOperator SlackAPIPostOperator",
-    "operators.sql": "common.sql.operators.sql BaseSQLOperator BranchSQLOperator SQLCheckOperator SQLColumnCheckOperator "
-    "SQLIntervalCheckOperator SQLTableCheckOperator SQLThresholdCheckOperator SQLValueCheckOperator",
+    "operators.sql": "common.sql.operators.sql BaseSQLOperator BranchSQLOperator SQLCheckOperator "
+    "SQLColumnCheckOperator SQLIntervalCheckOperator SQLTableCheckOperator SQLThresholdCheckOperator "
+    "SQLValueCheckOperator",
     "operators.sqlite_operator": "sqlite.operators.sqlite SqliteOperator",
     "sensors.hive_partition_sensor": "apache.hive.sensors.hive_partition HivePartitionSensor",
     "sensors.http_sensor": "http.sensors.http HttpSensor",
@@ -123,6 +129,7 @@ NAMES: dict[str, dict[str, str]] = {
     },
     **{f"airflow.{old}": _in_provider(entry) for paths, entry in _MOVED.items() for old in paths.split()},
     "airflow": offer("providers.host", "__version__=VERSION"),
+    "airflow.api_fastapi.auth.managers.models.resource_details": offer("database", "AssetDetails AssetAliasDetails"),
     "airflow.compat.functools": {"cache": "functools:cache", "cached_property": "functools:cached_property"},
     "airflow.configuration": _CONF | _FOLDERS | offer("providers.configuration", "get=conf.get"),
     "airflow.contrib.hooks.fs_hook": _FILES,
@@ -132,9 +139,12 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.contrib.sensors.weekday_sensor": _WEEKDAY,
     "airflow.hooks.base": _HOOK,
     "airflow.hooks.base_hook": _HOOK,
+    "airflow.io.path": _STORAGE,
     "airflow.lineage.hook": _LINEAGE,
     "airflow.models": _CONNECTION,
+    "airflow.models.asset": offer("database", "expand_alias_to_assets"),
     "airflow.models.connection": _CONNECTION,
+    "airflow.models.xcom": {"MAX_XCOM_SIZE": "kubedag_core.limits:XCOM_BYTES"},
     "airflow.notifications.basenotifier": _NOTIFIER,
     "airflow.operators": _EMAIL | _TRIGGER,
     "airflow.operators.dagrun_operator": _TRIGGER,
@@ -148,7 +158,7 @@ NAMES: dict[str, dict[str, str]] = {
         "ExternalTaskGroupFailedError",
     ),
     "airflow.providers_manager": offer("providers.registry", "ProvidersManager"),
-    "airflow.sdk": _HOOK | _CONNECTION | _NOTIFIER | _SENSOR | _CONF,
+    "airflow.sdk": _HOOK | _CONNECTION | _NOTIFIER | _SENSOR | _CONF | _STORAGE,
     "airflow.sdk.bases.decorator": offer("providers.host", "is_async_callable"),
     "airflow.sdk.bases.hook": _HOOK,
     "airflow.sdk.bases.notifier": _NOTIFIER,
@@ -159,12 +169,15 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.sdk.execution_time.context": _CONTEXT_VARIABLES,
     "airflow.sdk.execution_time.secrets_masker": _MASKING,
     "airflow.sdk.execution_time.timeout": _TIMEOUT,
+    "airflow.sdk.io": _STORAGE,
     "airflow.sdk.lineage": _LINEAGE,
     "airflow.sdk.log": _MASKING,
     "airflow.sdk.module_loading": _LOADING,
     "airflow.sdk.providers_manager_runtime": offer(
         "providers.registry", "ProvidersManagerTaskRuntime=ProvidersManager"
     ),
+    "airflow.security.kerberos": offer("providers.programs", "get_kerberos_principal renew_from_kt"),
+    "airflow.security.utils": offer("providers.programs", "get_components replace_hostname_pattern"),
     "airflow.sensors": _SENSOR,
     "airflow.sensors.base": _SENSOR,
     "airflow.sensors.base_sensor_operator": _SENSOR,
@@ -192,11 +205,14 @@ NAMES: dict[str, dict[str, str]] = {
         "providers.containers",
         "as_flattened_list at_most_one chunks convert_camel_to_snake exactly_one is_container merge_dicts prune_dict",
     ),
+    "airflow.utils.json": offer("providers.containers", "AirflowJsonEncoder WebEncoder=AirflowJsonEncoder"),
+    "airflow.utils.net": {"get_hostname": "socket:getfqdn", "getfqdn": "socket:getfqdn"},
     "airflow.utils.log.secrets_masker": _MASKING,
     "airflow.utils.module_loading": _LOADING,
     "airflow.utils.operator_helpers": _CONTEXT_VARIABLES,
     "airflow.utils.platform": offer("providers.host", "getuser"),
-    "airflow.utils.process_utils": offer("providers.host", "patch_environ"),
+    "airflow.utils.process_utils": offer("providers.host", "patch_environ")
+    | offer("providers.programs", "execute_in_subprocess"),
     "airflow.utils.strings": offer("providers.containers", "get_random_string to_boolean"),
     "airflow.utils.timeout": _TIMEOUT,
     "airflow.utils.yaml": {

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from kubedag_core.model import Object
 
+from .. import aliases
+
 
 class ProviderInfo(NamedTuple):
     version: str
@@ -33,7 +35,8 @@ def installed() -> dict[str, ProviderInfo]:
     """The providers by distribution name. The standard provider is kubedag's own, so a real one is left out."""
     from importlib import metadata
 
-    points = metadata.entry_points(group="apache_airflow_provider")
+    if points := metadata.entry_points(group="apache_airflow_provider"):
+        aliases.install()  # a provider's package asks for Airflow's version
     return {
         point.dist.name: ProviderInfo(point.dist.version, point.load()())
         for point in points

@@ -78,7 +78,8 @@ class FileSensor(BaseSensorOperator):
         start_from_trigger: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs | ({"mode": "reschedule"} if deferrable else {}))
+        super().__init__(**kwargs)
+        self.mode = "reschedule" if deferrable else self.mode
         self.filepath, self.fs_conn_id, self.recursive, self.deferrable = filepath, fs_conn_id, recursive, deferrable
 
     @property

@@ -140,3 +140,6 @@ class ExternalTaskMarker(EmptyOperator):
     ) -> None:
         super().__init__(**kwargs)
         self.external_dag_id, self.external_task_id = external_dag_id, external_task_id
+
+    def compile_notes(self) -> list[str]:
+        return [f"clearing it does not clear {self.external_task_id} of {self.external_dag_id}; clear that too"]

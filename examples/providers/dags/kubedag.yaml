@@ -1,0 +1,1 @@
+image: localhost/kubedag-providers:dev
