@@ -10,7 +10,7 @@ from .dags import DAG
 from .decorators import TaskDecorator
 from .operators.python import PythonOperator
 
-_OF_ASSET = ("uri", "group", "extra", "watchers")
+_OF_ASSET = ("uri", "group", "extra", "watchers", "access_control")
 
 
 class _AssetOperator(PythonOperator):

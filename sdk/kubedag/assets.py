@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from . import scope
+
 
 class AssetCondition:
     def __and__(self, other: "AssetCondition") -> "AssetAll":
@@ -44,6 +46,8 @@ class Asset(AssetCondition):
         if not (name or uri):
             raise TypeError("an asset needs a name or a URI")
         self.name, self.uri = str(name or uri), _normal(str(uri or name))
+        if access_control:
+            scope.note("the access_control of an asset is ignored; any DAG of the namespace may update or follow it")
         self.group, self.extra, self.watchers = group, dict(extra or {}), list(watchers)
 
     @staticmethod

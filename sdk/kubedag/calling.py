@@ -34,7 +34,7 @@ def finish(result: Any, context: Mapping[str, Any]) -> Any:
         return result
     from .assets import Metadata
 
-    others = []
+    others: list[Any] = []
     while True:
         try:
             item = next(result)

@@ -23,6 +23,8 @@ from .templates import environment
 if TYPE_CHECKING:
     import jinja2
 
+    from .expansion import Expansion
+
 
 class DagOptions:
     """Each attribute is a keyword argument of `DAG`, with its default."""
@@ -136,6 +138,7 @@ class DAG(DagOptions):
         self.task_group_dict: dict[str, TaskGroup] = {}
         self.edge_labels: dict[str, dict[str, str]] = {}  # by downstream id, then upstream id
         self.suffixes: dict[str, int] = {}  # the last number given to each repeated id
+        self.expansions: list[Expansion] = []  # the inputs of its mapped tasks and groups
         self.task_group = TaskGroup(None, dag=self)
         self.is_subdag = False
 
@@ -230,6 +233,7 @@ class DAG(DagOptions):
         task.start_date = max(filter(None, (task.start_date, self.start_date)), default=None)
         task.end_date = min(filter(None, (task.end_date, self.end_date)), default=None)
         (group or self.task_group).add(task)
+        self.expansions += [task.expansion] if task.expansion else []
 
     def add_tasks(self, tasks: Iterable[Node]) -> None:
         for task in tasks:

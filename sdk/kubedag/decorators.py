@@ -59,7 +59,7 @@ class _CallsFunction(DecoratedOperator):
     """For operators that take the function themselves."""
 
     def __init__(self, *, python_callable: Any, op_args: Any = None, op_kwargs: Any = None, **kwargs: Any) -> None:
-        call = {"python_callable": python_callable, "op_args": op_args, "op_kwargs": op_kwargs}
+        call: dict[str, Any] = {"python_callable": python_callable, "op_args": op_args, "op_kwargs": op_kwargs}
         super().__init__(kwargs_to_upstream=call, **call, **kwargs)
 
 
@@ -115,7 +115,7 @@ class _Factory:
     def __init__(self, function: Callable[..., Any], kwargs: dict[str, Any]) -> None:
         if not callable(function):
             raise TypeError(f"a decorator takes a function, and options only by keyword, not {function!r}")
-        functools.update_wrapper(self, function, updated=())
+        functools.update_wrapper(self, function, updated=())  # type: ignore[arg-type]
         self.function, self.kwargs = function, kwargs
         self.shared: dict[str, Any] = {}
         self.signature = inspect.signature(function)
@@ -304,7 +304,7 @@ class _GroupDecorator(_Factory):
 
     def _group(self) -> TaskGroup:
         options = {"tooltip": self.function.__doc__ or "", "add_suffix_on_collision": True, **self.kwargs}
-        return TaskGroup(options.pop("group_id", None) or self.function.__name__, **options)  # type: ignore[arg-type]
+        return TaskGroup(options.pop("group_id", None) or self.function.__name__, **options)
 
     def _mapped(self, expansion: Expansion, strict: bool) -> Any:
         parameters = self.signature.parameters
@@ -313,6 +313,7 @@ class _GroupDecorator(_Factory):
         arguments = {name: MappedArgument(expansion, name, defaults.get(name, NOTSET)) for name in names}
         with self._group() as group:
             group.expansion = expansion
+            group.dag.expansions.append(expansion)
             result = self.function(**self.shared, **arguments)
         connect([each for each in leaves(expansion.value) if isinstance(each, XComArg)], group)
         return group if result is None else result

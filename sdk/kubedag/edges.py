@@ -56,6 +56,18 @@ class Label(DependencyMixin):
         self.before: list[DependencyMixin] = []
         self.after: list[DependencyMixin] = []
 
+    def widened(self, side: list[DependencyMixin]) -> list[DependencyMixin]:
+        """As in Airflow, a labelled edge that leaves a group starts from the whole group, not from one of its tasks."""
+        groups = [getattr(getattr(end, "operator", end), "task_group", None) for end in (*self.before, *self.after)]
+        if len(set(groups)) < 2:
+            return side
+        around = [getattr(end, "task_group", None) for end in side]
+        inner = [task for end in (*self.before, *self.after) if end not in side for task in end.roots]
+        return [
+            group if group and not group.is_root and not any(map(group.has_task, inner)) else end
+            for end, group in zip(side, around, strict=True)
+        ]
+
 
 def _ends(side: Any) -> list[DependencyMixin]:
     ends = list(side) if isinstance(side, Iterable) and not isinstance(side, DependencyMixin | str) else [side]
@@ -72,15 +84,15 @@ def connect(upstream: Any, downstream: Any, label: Label | None = None) -> None:
     starts = [task for each in befores if not isinstance(each, Label) for task in each.leaves]
     stops = [task for each in afters if not isinstance(each, Label) for task in each.roots]
     for start, stop in itertools.product(starts, stops):
-        start.link(stop, label and label.label)
+        start.link(stop, label.label if label else None)
     for each in afters:
         if isinstance(each, Label):
             each.before += befores
-            connect(befores, each.after, each)
+            connect(befores, each.widened(each.after), each)
     for each in befores:
         if isinstance(each, Label):
             each.after += afters
-            connect(each.before, afters, each)
+            connect(each.widened(each.before), afters, each)
 
 
 def chain(*tasks: Any) -> None:

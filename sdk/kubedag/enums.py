@@ -73,6 +73,17 @@ class DagRunType(StrEnum):
     DATASET_TRIGGERED = auto()
 
 
+class DagRunTriggeredByType(StrEnum):
+    CLI = auto()
+    OPERATOR = auto()
+    REST_API = auto()
+    UI = auto()
+    TEST = auto()
+    TIMETABLE = auto()
+    ASSET = auto()
+    BACKFILL = auto()
+
+
 class State:
     """Task and run states in one namespace."""
 

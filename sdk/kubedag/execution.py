@@ -85,6 +85,10 @@ def _find_dag(spec: DagSpec, assignment: Assignment, home: Path) -> DAG:
         from .manifest import manifest_dag
 
         return manifest_dag(spec, assignment, home)
+    if any(task.pod_template for task in spec.tasks):
+        from .aliases import pod_models
+
+        pod_models.install()
     dag_id, file = assignment.run.dag_id, spec.source.file
     found = {each.dag_id: each for each in loading.load_file(home, file, scope.Scope(airflow=spec.airflow))}
     if dag_id not in found:
@@ -145,13 +149,22 @@ def _attempt(ti: TaskInstance, context: Context) -> Outcome:
 def _run(ti: TaskInstance, context: Context) -> None:
     context["params"] = ti.task.params.for_run(ti.dag_run.conf)
     task = _prepare(ti, context)
+    if task._pre_execute_hook:
+        task._pre_execute_hook(context)
+    task.pre_execute(context)
     notices.call_back(task, "execute", context)
     with _time_limit(task):
-        if task._pre_execute_hook:
-            task._pre_execute_hook(context)
-        task.pre_execute(context)
         result = _execute(task, context)
-    if result is not None and task.do_xcom_push:
+    pushed = result if task.do_xcom_push else None
+    if (
+        ti.map_index < 0
+        and xcom.length(pushed) is None
+        and any(each.counts(task.task_id) for each in task.dag.expansions)
+    ):
+        raise TypeError(
+            f"a task is mapped over this one, which must push a list or a dict, not {type(pushed).__name__}"
+        )
+    if pushed is not None:
         _push_result(ti, result)
     if task._post_execute_hook:
         task._post_execute_hook(context, result)
@@ -228,6 +241,8 @@ def _label(ti: TaskInstance, context: Context) -> str | None:
 def _announce(event: Callback, ti: TaskInstance, context: Context) -> None:
     ti.state, ti.end_date = _STATE_AFTER[event], dates.utcnow()
     notices.notify(event, context)
+    if event == "skipped" and ti.task.dag.dialect.skip_calls_success:
+        notices.call_back(ti.task, "success", context)
 
 
 def _notify_of_task(ti: TaskInstance, context: Context, notice: Notice) -> Outcome:

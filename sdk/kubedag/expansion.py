@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .templates import Resolvable
+from .xcom import RETURN_KEY
 from .xcomarg import XComArg, items
 
 
@@ -34,6 +35,12 @@ class Expansion:
         """The arguments that it is known to give."""
         return list(self.value)
 
+    def counts(self, task_id: str) -> bool:
+        """Whether the number of instances comes from this task's return value."""
+        given = self.value.values() if isinstance(self.value, dict) else [self.value]
+        sources = (source for each in given if isinstance(each, XComArg) for source in each.iter_references())
+        return any((task.task_id, key) == (task_id, RETURN_KEY) for task, key in sources)
+
     def size(self) -> Any:
         sizes = [_size(each) for each in self.value.values()]
         return sizes[0] if len(sizes) == 1 else {"product": sizes}
@@ -45,8 +52,9 @@ class Expansion:
             choices = items(_known(self.value[name], context))
             index, position = divmod(index, len(choices))
             chosen[name] = choices[position]
-        data = [chosen[name] for name, each in self.value.items() if isinstance(each, XComArg)]
-        return {name: chosen[name] for name in self.value}, data
+        pulled = [name for name in chosen if isinstance(self.value[name], XComArg) or isinstance(chosen[name], XComArg)]
+        chosen = {name: _known(chosen[name], context) if name in pulled else chosen[name] for name in self.value}
+        return chosen, [chosen[name] for name in pulled]
 
 
 class ListedExpansion(Expansion):

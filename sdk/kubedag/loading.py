@@ -38,10 +38,23 @@ def load_file(home: Path, file: str, opened: scope.Scope) -> list[DAG]:
         with scope.opened(opened):
             exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
             made = [*opened.registered, *(each for each in vars(module).values() if issubclass(type(each), DAG))]
-            found = [each for each in dict.fromkeys(made) if not each.is_subdag]
+            found = _distinct(made)
             for task in (task for each in found for task in each.tasks):
                 task.set_xcomargs_dependencies()  # a field can be given an output after its task was made
     except BaseException:
         del sys.modules[name]
         raise
     return found
+
+
+def _distinct(made: list[DAG]) -> list[DAG]:
+    """One DAG for each id, the last that was made, and with them those inside SubDagOperators."""
+    by_id: dict[str, DAG] = {}
+    pending = list(dict.fromkeys(made))
+    for dag in pending:
+        if dag.dag_id in by_id:
+            scope.note(f"makes the DAG {dag.dag_id!r} more than once; the last one counts")
+        by_id[dag.dag_id] = dag
+        inner = (getattr(task, "subdag", None) for task in dag.tasks)
+        pending += [each for each in inner if isinstance(each, DAG) and each not in pending]
+    return list(by_id.values())

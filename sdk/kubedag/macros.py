@@ -25,7 +25,7 @@ def ds_format_locale(ds: str, input_format: str, output_format: str, locale: Any
 
 
 def datetime_diff_for_humans(dt: datetime, since: datetime | None = None) -> str:
-    return dates.rich(dt).diff_for_humans(since and dates.rich(since))
+    return dates.rich(dt).diff_for_humans(dates.coerce_datetime(since))
 
 
 def __getattr__(name: str) -> Any:

@@ -41,6 +41,7 @@ class Partial:
 
 class MappedOperator(Node):
     is_mapped = True
+    expansion: Expansion
 
     def __init__(
         self, operator_class: type[BaseOperator], arguments: dict[str, Any], expansion: Expansion, strict: bool = True
@@ -74,7 +75,7 @@ class MappedOperator(Node):
         """The operator of one instance. It takes the mapped task's place without joining the DAG a second time."""
         arguments = self.constructor_arguments(own)
         arguments["params"] = {**self.params, **arguments.get("params", {})}
-        with scope.opened(scope.Scope()):
+        with scope.opened(scope.Scope(draws_edges=False)):
             operator = self.operator_class(task_id=self.task_id, default_args=self.inherited, **arguments)
         for name in _CARRIED:
             setattr(operator, name, getattr(self, name))

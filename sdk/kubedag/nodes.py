@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from kubedag_core.task import TaskSpec
 
     from .dags import DAG
+    from .expansion import Expansion
     from .groups import TaskGroup
 
 
@@ -41,6 +42,7 @@ class Node(Options, Templater, DependencyMixin, Bracket):
     is_teardown = False
     on_failure_fail_dagrun = False
     task_group: "TaskGroup | None" = None
+    expansion: "Expansion | None" = None
     _dag: "DAG | None" = None
     _task_display_name: str | None = None
 

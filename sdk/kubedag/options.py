@@ -109,7 +109,7 @@ def _with_defaults(init: Callable[..., None]) -> Callable[..., None]:
             if name in inherited and name not in kwargs and name != "params":
                 kwargs[name] = inherited[name]
         init(self, *args, **kwargs)
-        if outermost and "task_id" in self.__dict__:
+        if outermost and "task_id" in self.__dict__ and scope.current.draws_edges:
             self.set_xcomargs_dependencies()
 
     return construct

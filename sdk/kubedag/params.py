@@ -86,7 +86,7 @@ class ParamsDict(MutableMapping[str, Any]):
     def for_run(self, conf: Mapping[str, Any]) -> dict[str, Any]:
         """The values under a run's conf. The defaults were checked when the DAG was compiled."""
         for key, param in self._params.items():
-            if key in conf or param.value is NOTSET:
+            if key in conf or not param.has_value:
                 self.check(key, conf.get(key, NOTSET))
         return {**self, **conf}
 

@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 
 
 class Scope:
-    def __init__(self, file: str = "", airflow: int | None = None) -> None:
+    def __init__(self, file: str = "", airflow: int | None = None, *, draws_edges: bool = True) -> None:
         self.file = file
         self.airflow = airflow  # the dialect, where it is not to be told from spellings
+        self.draws_edges = draws_edges  # from a task to those whose outputs stand in its arguments
         self.dags: list[DAG] = []
         self.groups: list[TaskGroup] = []
         self.brackets: list[Block] = []

@@ -76,6 +76,11 @@ class NullTimetable(Timetable):
     """Runs only by hand."""
 
 
+class Partitioned(Timetable):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        scope.note("kubedag has no partitions: a DAG with a partitioned schedule runs only when triggered")
+
+
 class OnceTimetable(Timetable):
     schedule = "@once"
 
@@ -142,7 +147,7 @@ def _condition(given: Any) -> AssetCondition:
 
 
 def timetable_of(dag: "DAG") -> Timetable:
-    given = dag.schedule
+    given = None if dag.is_subdag else dag.schedule
     if isinstance(given, Timetable):
         return given
     made: Timetable = NullTimetable()

@@ -10,6 +10,9 @@ CASES = sorted(path.stem for path in FOLDER.glob("a[23]_*.py"))
 # Where kubedag differs on purpose; docs/compatibility.md gives the reasons.
 DIFFERENCES = {
     "a3_failures": {"exit_0": {"state": "success", "xcom": {}}},
+    "a3_mapped_corners": dict.fromkeys(
+        ("gated.passed[0]", "route.big[0]", "route.small[1]"), {"state": "skipped", "xcom": {}}
+    ),
     "a3_xcom_types": {"see_decimal": {"state": "success", "xcom": {"return_value": ["Decimal", "1.10"]}}},
 }
 

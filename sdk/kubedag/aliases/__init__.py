@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 _PROVIDERS = "airflow.providers"
+_COMPAT = f"{_PROVIDERS}.common.compat"
 
 
 def offer(module: str, names: str) -> dict[str, str]:
@@ -35,6 +36,13 @@ def table() -> Mapping[str, Mapping[str, str]]:
     return merged
 
 
+@functools.cache
+def _compat() -> Mapping[str, Mapping[str, str]]:
+    """Airflow always comes with the common.compat provider. Where its wheel is not installed, this much is ours."""
+    names = {**table()["airflow.sdk"], **table()["airflow.exceptions"], "timezone": "airflow.sdk.timezone:"}
+    return {_COMPAT: {}, f"{_COMPAT}.sdk": names}
+
+
 def resolve(target: str) -> Any:
     module, _, path = target.partition(":")
     return functools.reduce(getattr, filter(None, path.split(".")), importlib.import_module(module))
@@ -49,7 +57,7 @@ class _ProviderFolders:
 
 class _Alias(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        names = table()[self.__name__]
+        names = (table() if self.__name__ in table() else _compat())[self.__name__]
         if name == "__all__":
             return [each for each in names if not each.startswith("_")]
         if name in names:
@@ -57,6 +65,10 @@ class _Alias(ModuleType):
             return vars(self)[name]
         if f"{self.__name__}.{name}" in table():
             return importlib.import_module(f"{self.__name__}.{name}")
+        from .names import EVERYWHERE
+
+        if name in EVERYWHERE and self.__name__.count(".") > 1 and not self.__name__.startswith("airflow.sdk"):
+            return resolve(EVERYWHERE[name])
         raise AttributeError(f"kubedag's {self.__name__} has no {name!r}")
 
 
@@ -64,7 +76,9 @@ class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name.partition(".")[0] != "airflow":
             return None
-        if name not in table():
+        if name not in table() and not (
+            name.startswith(_COMPAT) and name in _compat() and not PathFinder.find_spec(name, path)
+        ):
             from ..providers import wheels
 
             return wheels.find_spec(name, path)

@@ -60,6 +60,19 @@ _DECORATOR_BASE = offer(
 )
 _SESSION = offer("database", "provide_session create_session=Session NEW_SESSION")
 _CALLING = offer("calling", "determine_kwargs make_kwargs_callable") | offer("context", "context_to_airflow_vars")
+_PARTITIONED = offer(
+    "timetables",
+    "CronPartitionTimetable=Partitioned PartitionedAssetTimetable=Partitioned PartitionedAtRuntime=Partitioned",
+)
+_DEADLINES = offer("unsupported", "DeadlineAlert DeadlineReference AsyncCallback SyncCallback")
+_INERT = offer(
+    "unsupported",
+    "AssetAccessControl ExceptionRetryPolicy RetryAction RetryDecision RetryPolicy RetryRule AllowedKeyMapper "
+    "ChainMapper FanOutMapper FixedKeyMapper IdentityMapper PartitionMapper ProductMapper RollupMapper MinimumCount "
+    "WaitForAll SegmentWindow Window "
+    + " ".join(f"{span}Window StartOf{span}Mapper" for span in ("Hour", "Day", "Week", "Month", "Quarter", "Year")),
+)
+_ASKING = " ".join(f"{name}Operator=HumanInTheLoop" for name in ("HITL", "HITLEntry", "HITLBranch", "Approval"))
 _TABLES = {
     "dag": "DagModel DagTag",
     "dagbag": "DagBag",
@@ -100,6 +113,13 @@ NAMES: dict[str, dict[str, str]] = {
     },
     **{f"airflow.models.{name}": offer("database", tables) for name, tables in _TABLES.items()},
     "airflow": offer("dags", "DAG") | offer("exceptions", "AirflowException") | _XCOM_ARG | _DATASETS | _ASSETS,
+    "airflow.api.client.local_client": offer("database", "Client"),
+    "airflow.api.common.delete_dag": offer("database", "delete_dag"),
+    "airflow.api.common.mark_tasks": offer(
+        "database", "set_state set_dag_run_state_to_failed set_dag_run_state_to_success"
+    ),
+    "airflow.api.common.trigger_dag": offer("database", "trigger_dag"),
+    "airflow.api.common.experimental.trigger_dag": offer("database", "trigger_dag"),
     "airflow.contrib.utils.weekday": offer("enums", "WeekDay"),
     "airflow.dag_processing.dagbag": offer("database", "DagBag"),
     "airflow.datasets": _DATASETS,
@@ -111,6 +131,7 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.jobs": offer("database", "BaseJob"),
     "airflow.jobs.base_job": offer("database", "BaseJob"),
     "airflow.jobs.job": offer("database", "Job"),
+    "airflow.lineage.entities": offer("unsupported", "File Table Column Tag User"),
     "airflow.macros": _MACROS,
     "airflow.models": {
         **offer("database", " ".join(_TABLES.values())),
@@ -122,6 +143,7 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.models.baseoperator": _OPERATOR | _CHAINS | _CONTEXT,
     "airflow.models.baseoperatorlink": _OPERATOR,
     "airflow.models.dag": _DAG | _RUN | offer("database", _TABLES["dag"]),
+    "airflow.models.dagparam": _PARAMS,
     "airflow.models.dagrun": _RUN,
     "airflow.models.mappedoperator": _MAPPED,
     "airflow.models.operator": offer("nodes", "Operator=Node"),
@@ -143,6 +165,8 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.operators.subdag": _SUBDAG,
     "airflow.operators.subdag_operator": _SUBDAG,
     "airflow.plugins_manager": offer("plugins", "AirflowPlugin"),
+    "airflow.providers.standard.operators.hitl": offer("unsupported", _ASKING),
+    "airflow.providers.standard.triggers.file": offer("unsupported", "FileDeleteTrigger DirectoryFileDeleteTrigger"),
     "airflow.providers.standard.utils.skipmixin": _SKIPPING,
     "airflow.sdk": {
         **_DAG | _DECORATORS | _CHAINS | _OPERATOR | _PARAMS | _VARIABLE | _XCOM_ARG | _CONTEXT | _CURRENT | _PARSING,
@@ -150,6 +174,7 @@ NAMES: dict[str, dict[str, str]] = {
         **_ASSETS | _TRIGGERS | _INTERVALS | _EVENTS | _OR_TIME,
         **offer("asset_decorator", "asset"),
         **offer("templates", "literal"),
+        **_PARTITIONED | _DEADLINES | _INERT,
     },
     "airflow.sdk.bases.branch": _BRANCH,
     "airflow.sdk.bases.decorator": _DECORATOR_BASE | _CALLING,
@@ -161,6 +186,7 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.sdk.definitions.asset.metadata": offer("assets", "Metadata"),
     "airflow.sdk.definitions.context": _CONTEXT | _CURRENT | _PARSING | offer("context", "context_merge"),
     "airflow.sdk.definitions.dag": _DAG,
+    "airflow.sdk.definitions.deadline": _DEADLINES,
     "airflow.sdk.definitions.decorators": _DECORATORS,
     "airflow.sdk.definitions.edges": _LABEL,
     "airflow.sdk.definitions.mappedoperator": _MAPPED,
@@ -174,16 +200,18 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.sdk.execution_time.macros": _MACROS,
     "airflow.sdk.execution_time.task_runner": offer("instance", "RuntimeTaskInstance=TaskInstance"),
     "airflow.sdk.macros": _MACROS,
+    "airflow.sdk.plugins_manager": offer("plugins", "AirflowPlugin"),
+    "airflow.sdk.state": _STATES,
     "airflow.sdk.timezone": _TIMEZONE,
     "airflow.sdk.types": offer("instance", "RuntimeTaskInstanceProtocol=TaskInstance DagRunProtocol=DagRun"),
-    "airflow.settings": offer("database", "Session") | offer("dates", "TIMEZONE=utc"),
+    "airflow.settings": offer("database", "Session engine") | offer("dates", "TIMEZONE=utc"),
     "airflow.timetables.assets": _OR_TIME,
     "airflow.timetables.base": offer("timetables", "Timetable DataInterval DagRunInfo TimeRestriction"),
     "airflow.timetables.datasets": _OR_TIME,
     "airflow.timetables.events": _EVENTS,
     "airflow.timetables.interval": _INTERVALS,
     "airflow.timetables.simple": offer("timetables", "NullTimetable OnceTimetable ContinuousTimetable"),
-    "airflow.timetables.trigger": _TRIGGERS,
+    "airflow.timetables.trigger": _TRIGGERS | _PARTITIONED,
     "airflow.utils": offer("options", "apply_defaults"),
     "airflow.utils.context": _CONTEXT | offer("context", "context_merge"),
     "airflow.utils.dag_parsing_context": _PARSING,
@@ -191,6 +219,7 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.utils.db": _SESSION,
     "airflow.utils.decorators": offer("options", "apply_defaults"),
     "airflow.utils.edgemodifier": _LABEL,
+    "airflow.utils.file": {"TemporaryDirectory": "tempfile:TemporaryDirectory"},
     "airflow.utils.helpers": _CHAINS | offer("nodes", "validate_key"),
     "airflow.utils.log.logging_mixin": offer("logs", "LoggingMixin"),
     "airflow.utils.operator_helpers": _CALLING,
@@ -200,9 +229,19 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.utils.template": offer("templates", "literal"),
     "airflow.utils.timezone": _TIMEZONE,
     "airflow.utils.trigger_rule": _RULES,
-    "airflow.utils.types": offer("enums", "DagRunType") | _NOTSET,
+    "airflow.utils.types": offer("enums", "DagRunType DagRunTriggeredByType") | _NOTSET,
     "airflow.utils.weight_rule": _RULES,
     "airflow.utils.xcom": _XCOM_KEY,
+    "airflow.task.priority_strategy": offer("unsupported", "PriorityWeightStrategy"),
     "airflow.task.trigger_rule": _RULES,
     "airflow.task.weight_rule": _RULES,
+}
+
+# Airflow's modules import these for their own use, so files get them from wherever an editor first found them.
+EVERYWHERE = {
+    **offer("exceptions", "AirflowException AirflowSkipException AirflowFailException"),
+    **offer("macros", "datetime timedelta"),
+    **offer("dags", "DAG"),
+    **_OPERATOR | _VARIABLE | _CONTEXT | _INSTANCE | _RUN | _STATES | _RULES | _GROUP | _XCOM_ARG | _XCOM_KEY | _PARAMS,
+    "timezone": "airflow.utils.timezone:",
 }

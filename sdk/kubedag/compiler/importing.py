@@ -13,7 +13,6 @@ from typing import NamedTuple, NoReturn, Self
 from .. import loading, logs, runtime, scope
 from ..dags import DAG
 from ..exceptions import AirflowTaskTimeout
-from ..operators.subdag import SubDagOperator
 from .contents import imported_names
 from .layout import Layout
 from .secrecy import Reader
@@ -113,8 +112,6 @@ class Importer:
         packages = {_package(name) for name in wanted - modules.keys()} - _IN_IMAGE - sys.stdlib_module_names
         # A DAG that came with the import of another DAG file is that file's.
         dags = [each for each in dags if each.made_in not in loaded_apart]
-        for dag in dags:
-            dags += [task.subdag for task in dag.tasks if isinstance(task, SubDagOperator)]
         return Loaded(file, dags, sources, sorted(packages), opened.notes)
 
     def _failure(self, file: str, error: BaseException) -> ImportFailure:

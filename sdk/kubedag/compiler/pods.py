@@ -41,7 +41,7 @@ def _as_json(value: Any) -> Any:
         return value
     from kubernetes.client import ApiClient
 
-    return ApiClient().sanitize_for_serialization(value)
+    return ApiClient().sanitize_for_serialization(value)  # type: ignore[no-untyped-call]
 
 
 def _nested(path: tuple[str | int, ...], value: Any) -> Any:

@@ -30,7 +30,10 @@ def add_timing(spec: DagSpec, dag: DAG, sources: Sequence[str], notes: list[str]
         ]
         if any(asset.watchers for asset in table.assets.members()):
             notes.append("asset watchers do not run; post the asset's updates with kubectl or the CLI")
-    spec.timezone, spec.catchup = zone_name(table.zone or dag.timezone), dag.catchup
+    spec.timezone, spec.catchup = (
+        zone_name(table.zone or dag.timezone),
+        None if dag.catchup is None else bool(dag.catchup),
+    )
     starts = [task.start_date for task in dag.tasks if task.start_date]
     ends = [task.end_date for task in dag.tasks if task.end_date]
     start = dag.start_date or min(starts, default=None)

@@ -1,0 +1,1 @@
+echo script for {{ ds_nodash }}

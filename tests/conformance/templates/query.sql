@@ -1,0 +1,2 @@
+select '{{ ds }}' as day, {{ params.limit }} as top
+{% include 'templates/tail.sql' %}
