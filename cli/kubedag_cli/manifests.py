@@ -30,6 +30,9 @@ class _Loader(yaml.CSafeLoader):
         mapping = super().construct_mapping(node, deep)
         return {str(key).lower() if isinstance(key, bool) else str(key): value for key, value in mapping.items()}
 
+    def text(self, node: yaml.ScalarNode) -> Any:
+        return node.value
+
     def number(self, node: yaml.ScalarNode) -> Any:
         if ":" in node.value:
             return node.value
@@ -37,7 +40,7 @@ class _Loader(yaml.CSafeLoader):
 
 
 for _name in ("timestamp", "value"):
-    _Loader.add_constructor(_TAG + _name, _Loader.construct_scalar)
+    _Loader.add_constructor(_TAG + _name, _Loader.text)
 for _name in ("int", "float"):
     _Loader.add_constructor(_TAG + _name, _Loader.number)
 

@@ -12,6 +12,7 @@ import msgspec
 from kubedag_core import assets, limits, names
 from kubedag_core.attempt import Assignment, Outcome
 from kubedag_core.clock import utcnow
+from kubedag_core.model import Object
 from kubedag_core.run import AssetUpdate, Interval, RunSpec
 from kubedag_core.task import TaskSpec
 
@@ -25,7 +26,9 @@ _RUN_BYTES = 128 * limits.KIB
 
 
 async def post(space: Space, task: TaskSpec | None, order: Assignment, outcome: Outcome) -> None:
-    extras = dict.fromkeys(task.outlets if task else (), {}) | {each.uri: each.extra for each in outcome.assets}
+    extras = {uri: Object() for uri in (task.outlets if task else ())} | {
+        each.uri: each.extra for each in outcome.assets
+    }
     for uri, extra in extras.items():
         run = order.run
         update = AssetUpdate(

@@ -27,6 +27,12 @@ _NODE_SILENCE = timedelta(seconds=30)  # past a pod's grace period
 _TIMEOUT_BACKSTOP = timedelta(seconds=60)  # the runner enforces a timeout; this is for one that cannot
 _CROWDED_FOR = timedelta(seconds=60)
 _WARNINGS_PER_RUN = 30
+# A full quota, or a new namespace whose quota or service account is not ready.
+_PASSING_REFUSALS = ("exceeded quota", "status unknown for quota", "error looking up service account")
+
+
+def _never_began(order: Assignment, reason: str, *, final: bool) -> Outcome:
+    return Outcome(state="withdrawn" if order.standby else "lost", ended=utcnow(), reason=reason, final=final)
 
 
 class Attempts:
@@ -37,14 +43,17 @@ class Attempts:
         """Record an attempt and make its pod, or tell the pod that stands by to go."""
         name = order.name
         if record := self._activity.records.get(name):
-            await self._write(name, record, {"data": {"assignment": order.to_json()}})
+            # The guard fails if the pod was given up meanwhile, and then the run is read again.
+            changes = {"metadata": {"resourceVersion": str(record.version)}, "data": {"assignment": order.to_json()}}
+            if record.attempt.assignment.standby and not record.attempt.outcome:
+                self._space.observe("configmaps", await self._client.patch("configmaps", name, changes))
             return
         outcome = None if order.notice else first_outcome(self._engine.graph.tasks[order.task], order.created)
         resource = new_record(order, outcome)
         resource["metadata"]["ownerReferences"] = api.owner("DAGRun", self._run.metadata)
         self._space.observe("configmaps", await self._client.ensure("configmaps", resource))
-        if not outcome:
-            await self.check(name)
+        if (record := self._activity.records.get(name)) and not (record.attempt.outcome or record.attempt.claim):
+            await self._make_pod(name, record)
 
     async def end(self, name: str, outcome: Outcome, *, log: bytes = b"", data: dict[str, str] | None = None) -> None:
         if not (record := self._activity.records.get(name)):
@@ -54,11 +63,8 @@ class Attempts:
         if log:
             (kept := KeptLog()).add(log + f"kubedag: {outcome.reason}\n".encode())
             changes["binaryData"] = {LOG_KEY: pack(kept.content())}
-        await self._write(name, record, changes, record.engine_version)
-
-    async def _write(self, name: str, record: Record, changes: Object, version: int | None = None) -> None:
-        """Change a record. If it has moved on, read it instead: the next step decides again."""
-        guard = {"metadata": {"resourceVersion": str(version or record.version)}}
+        # If the record has moved on since the engine saw it, it is read instead and the next step decides again.
+        guard = {"metadata": {"resourceVersion": str(record.engine_version or record.version)}}
         try:
             self._space.observe("configmaps", await self._client.patch("configmaps", name, changes | guard))
         except ApiError as error:
@@ -112,16 +118,14 @@ class Attempts:
         except ApiError as error:
             if error.passing or error.code == 401:
                 raise
-            refusal = str(error)
+            refusal = str(error).partition("is forbidden: ")[2] or str(error)
             passing = error.code == 409 or (error.code == 403 and any(each in refusal for each in _PASSING_REFUSALS))
         if passing:
             self._crowd()
         if order.standby or not passing:
-            state = Outcome(state="withdrawn" if order.standby else "lost", ended=now, final=True)
-            state.reason = f"its pod was refused: {refusal.removeprefix(f'pods {name!r} is forbidden: ')}"
-            await self.end(name, state)
+            await self.end(name, _never_began(order, f"its pod was refused: {refusal}", final=True))
             return None
-        self._wait_with(record, f"its pod must wait: {refusal.partition('is forbidden: ')[2] or refusal}")
+        self._wait_with(record, f"its pod must wait: {refusal}")
         record.refusals += 1
         # With many waiting, each asks less often, so that together they make a few requests a second.
         longest = max(8.0, len(self._engine.live) / 4)
@@ -163,8 +167,7 @@ class Attempts:
             lacking = "kubedag_runner" in how or "executable file not found" in how
             hint = "the image has no kubedag runner; build it FROM the runner image: " if lacking else ""
             reason = f"its pod ended before the task began: {hint}{how}"
-            state = "withdrawn" if attempt.assignment.standby else "lost"
-            outcome = Outcome(state=state, ended=utcnow(), reason=reason, final=lacking)  # type: ignore[arg-type]
+            outcome = _never_began(attempt.assignment, reason, final=lacking)
         await self.end(name, outcome, log=log)
 
     def _wait_with(self, record: Record, reason: str | None) -> None:
@@ -232,7 +235,3 @@ class Attempts:
         self._activity.warnings += 1
         if self._activity.warnings <= _WARNINGS_PER_RUN:
             self._space.events.post("DAGRun", self._run.metadata, reason, message, warning=True)
-
-
-# A full quota, or a new namespace whose quota or service account is not ready.
-_PASSING_REFUSALS = ("exceeded quota", "status unknown for quota", "error looking up service account")

@@ -24,10 +24,14 @@ class Transport(Protocol):
         """The body of a successful reply. Raises ApiError otherwise."""
 
 
+def server_url() -> str:
+    host, port = os.environ["KUBERNETES_SERVICE_HOST"], os.environ["KUBERNETES_SERVICE_PORT"]
+    return f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+
+
 class InCluster:
     def __init__(self) -> None:
-        host, port = os.environ["KUBERNETES_SERVICE_HOST"], os.environ["KUBERNETES_SERVICE_PORT"]
-        self.server = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+        self._server = server_url()
         tls = ssl.create_default_context(cafile=f"{api.ACCOUNT_FOLDER}/ca.crt")
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=tls, limit=16, keepalive_timeout=300),
@@ -42,7 +46,7 @@ class InCluster:
         headers = headers | {"Authorization": f"Bearer {self._token}"}
         for last in (False, False, True):
             try:
-                async with self._session.request(method, self.server + path, data=body, headers=headers) as reply:
+                async with self._session.request(method, self._server + path, data=body, headers=headers) as reply:
                     content = await reply.read()
             except (aiohttp.ClientError, TimeoutError) as error:
                 raise ApiError(0, f"the Kubernetes API did not answer: {error!r}") from None

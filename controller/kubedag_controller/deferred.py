@@ -122,12 +122,10 @@ async def _start(space: Space, dag: Dag, trigger: Trigger, token: str, asked: da
         return Outcome(state="skipped" if trigger.skip_if_exists else "failed", ended=utcnow(), reason=reason)
     if same:
         other = same[-1]
-        values = {
-            "/metadata/annotations": other.annotations | {names.TRIGGER_NOTE: token},
-            "/spec/actions": [each.to_dict() for each in (*other.spec.actions, Action(do="clear", latest=True))],
-            "/spec/cancel": False,
-        }
-        resource = await space.client.replace("dagruns", other.name, other.version, values)
+        actions = [each.to_dict() for each in (*other.spec.actions, Action(do="clear", latest=True))]
+        metadata = {"resourceVersion": str(other.version), "annotations": {names.TRIGGER_NOTE: token}}
+        changes = {"metadata": metadata, "spec": {"actions": actions, "cancel": None}}
+        resource = await space.client.patch("dagruns", other.name, changes)
     else:
         spec.logical_date = (date or asked).isoformat()
         spec.run_id = spec.run_id or f"manual__{spec.logical_date}"

@@ -49,7 +49,7 @@ def hand_out(space: Space) -> None:
     """It never waits, so no two decisions interleave. Each run makes the pods that it was granted in its own step."""
     contenders = []
     for run in space.active.values():
-        engine = run.activity and (run.activity.engine or run.activity.held)
+        engine = (run.activity.engine or run.activity.held) if run.activity else None
         if engine is None:
             if not run.over and run.status.started:
                 return  # after a restart, its attempts are not counted yet
@@ -70,6 +70,5 @@ def hand_out(space: Space) -> None:
         run.activity.granted.append(order)
     for contender in contenders:  # a reason to wait may have changed
         run = space.active[contender.engine.facts.uid]
-        if run.activity and run.activity.engine and run.activity.next_save is None:
-            if contender.engine.board.changes != run.activity.saved_changes:
-                space.wake_run(run)
+        if (held := run.activity) and not held.next_save and contender.engine.board.changes != held.saved_changes:
+            space.wake_run(run)

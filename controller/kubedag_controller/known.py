@@ -1,6 +1,8 @@
 """The controller's picture of each resource. Nothing here is lost with the process: it is read again."""
 
 import asyncio
+import heapq
+import itertools
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -65,7 +67,6 @@ class Dag(Resource):
         super().__init__(resource)
         self.lock = asyncio.Lock()  # over its revisions and its ledger
         self.durations: dict[str, timedelta] = {}  # of each task's last try
-        self.revisions_kept: set[str] | None = None
         self.ledger: Ledger | None = None
 
     def update(self, resource: Object) -> None:
@@ -105,6 +106,8 @@ class Record:
 
     attempt: Attempt
     version: int
+    engine_version: int = 0  # the version that the engine has been told of
+    warned: bool = False
     retry_at: datetime | None = None  # when to ask again for its pod
     refusals: int = 0
     reported: bool = False  # its outcome has been announced
@@ -117,15 +120,41 @@ class Activity:
     """What is held for a run from its start until it has settled."""
 
     engine: Engine | None = None
+    held: Engine | None = None  # while the run is read again: its last engine, whose attempts keep their slots
     records: dict[str, Record] = field(default_factory=dict)
     versions: dict[str, int] = field(default_factory=dict)  # of every record seen, so that late news is ignored
     to_check: dict[str, None] = field(default_factory=dict)  # records whose pod or content changed
-    check_at: dict[str, datetime] = field(default_factory=dict)
+    timers: list[tuple[datetime, str]] = field(default_factory=list)  # a heap of records to check later
     granted: list[Assignment] = field(default_factory=list)  # have a slot, and no record yet
     stopping: dict[str, tuple[str, int]] = field(default_factory=dict)  # pods that were told to stop, to instances
     saved_changes: int = -1
-    saved_at: datetime | None = None
+    next_save: datetime | None = None
     warnings: int = 0
+    begun: bool = False  # some task's code has started
+
+    def take_in(self, engine: Engine, now: datetime) -> None:
+        """Tell the engine of every record that has changed."""
+        while self.timers and self.timers[0][0] <= now:
+            self.to_check[heapq.heappop(self.timers)[1]] = None
+        for name in self.to_check:
+            if (record := self.records.get(name)) and record.engine_version != record.version:
+                record.engine_version = record.version
+                attempt = record.attempt
+                attempt.assignment.run = engine.facts  # one copy of the conf is enough
+                # A pod that stood by may have been given its slot, which its record does not say yet.
+                released = name in engine.live and not engine.live[name].assignment.standby
+                if attempt.outcome or not (attempt.assignment.standby and released):
+                    engine.observe(attempt)
+
+    def look_at(self, name: str, moment: datetime) -> None:
+        heapq.heappush(self.timers, (moment, name))
+
+    def due_checks(self, engine: Engine, now: datetime, most: int) -> list[str]:
+        self.take_in(engine, now)
+        due = list(itertools.islice(self.to_check, most))
+        for name in due:
+            del self.to_check[name]
+        return due
 
 
 class Run(Resource):
@@ -136,16 +165,26 @@ class Run(Resource):
     def update(self, resource: Object) -> None:
         super().update(resource)
         self.status = _status(resource, RunStatus)
-        owners = resource["metadata"].get("ownerReferences", ())
-        self.owner: str | None = next((each["uid"] for each in owners if each["kind"] == "DAG"), None)
+        self.owners: list[Object] = resource["metadata"].get("ownerReferences", [])
+        self.owner: str | None = next((each["uid"] for each in self.owners if each["kind"] == "DAG"), None)
 
     def read_spec(self, resource: Object) -> None:
         self.spec = RunSpec(dag=resource["spec"]["dag"])
         self.spec = parse_run(resource)
 
+    def reread(self) -> None:
+        """Drop what is held, so that the next step builds it again from the API server."""
+        if old := self.activity:
+            self.activity = Activity(warnings=old.warnings, held=old.engine or old.held)
+
+    @property
+    def logical_date(self) -> datetime:
+        given = self.spec.logical_date
+        return self.status.logical_date or (parse_moment(given) if given else self.created)
+
     @property
     def has_news(self) -> bool:
-        return len(self.spec.actions) > self.status.epoch
+        return len(self.spec.actions) > self.status.epoch and self.status.started is not None
 
     @property
     def running(self) -> bool:
@@ -153,7 +192,7 @@ class Run(Resource):
 
     @property
     def over(self) -> bool:
-        return self.status.state in FINISHED and not (self.has_news and self.status.started)
+        return self.status.state in FINISHED and not self.has_news
 
 
 class AssetEvent(Resource):

@@ -1,6 +1,5 @@
 """A DAG's earlier runs, kept or pruned. A ledger remembers the states of the pruned ones."""
 
-from collections import defaultdict
 from datetime import datetime
 
 import msgspec
@@ -61,10 +60,11 @@ async def remember(space: Space, dag: Dag, runs: list[Run]) -> None:
         dag.ledger = dag.ledger and ledger
 
 
-def whole(pruned: PrunedRun) -> RunStatus:
-    """A pruned run's status, in which every task that the ledger does not name reads as a success."""
-    unnamed = TaskStatus(state="success" if pruned.status.started else "none")
-    return msgspec.structs.replace(pruned.status, tasks=defaultdict(lambda: unnamed, pruned.status.tasks))
+def _whole(pruned: PrunedRun, dag: Dag) -> RunStatus:
+    """A pruned run's status, with the successes that the ledger leaves out."""
+    tasks = dag.spec.tasks if dag.spec and pruned.status.started else []
+    succeeded = dict.fromkeys((each.id for each in tasks), TaskStatus(state="success"))
+    return msgspec.structs.replace(pruned.status, tasks=succeeded | pruned.status.tasks)
 
 
 def statuses(space: Space, dag: Dag) -> list[tuple[datetime, RunStatus]]:
@@ -83,7 +83,7 @@ def run_at(space: Space, dag: Dag, date: datetime) -> RunStatus | None:
         return RunStatus(state="running") if run.has_news else run.status
     ledger = dag.ledger or Ledger()
     if pruned := [each for each in ledger.runs if each.status.logical_date == date]:
-        return whole(pruned[-1])
+        return _whole(pruned[-1], dag)
     if ledger.forgotten_until and date <= ledger.forgotten_until:
         raise Invalid(
             f"the runs of DAG {dag.dag_id} up to {ledger.forgotten_until.isoformat()} are no longer remembered"

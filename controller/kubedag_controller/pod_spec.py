@@ -36,7 +36,7 @@ def layered_pod(settings: Settings, namespace: str, *layers: PodOptions | None) 
 
 
 def task_pod(settings: Settings, namespace: str, dag: DagSpec, task: PodOptions | None, order: Assignment) -> Object:
-    pod = layered_pod(settings, namespace, dag, dag.defaults, task)
+    pod: Object = layered_pod(settings, namespace, dag, dag.defaults, task)
     claims = [(each.claim, each.path, each.sub_path, each.read_only) for each in dag.mounts]
     if dag.workspace:
         claims.append((names.workspace(order.run.name, order.run.uid), dag.workspace.path, None, False))
@@ -59,7 +59,7 @@ def task_pod(settings: Settings, namespace: str, dag: DagSpec, task: PodOptions 
         "ownerReferences": api.owner("DAGRun", {"name": order.run.name, "uid": order.run.uid}),
     }
     volumes = [{"name": name, "persistentVolumeClaim": {"claimName": claim}} for claim, name in volume.items()]
-    pod = merge(pod, {"metadata": metadata, "spec": {"containers": [container], "volumes": volumes}})
+    pod |= merge(pod, {"metadata": metadata, "spec": {"containers": [container], "volumes": volumes}})
     if dag.workspace and dag.workspace.access_mode == "ReadWriteOnce":
         _keep_together(pod, order.run.uid)
     return pod

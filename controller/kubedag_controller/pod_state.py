@@ -17,7 +17,6 @@ class Pod(NamedTuple):
     trouble: str | None  # why it has not started
     hopeless: bool  # that trouble will not pass
     ended: str | None  # how the task's container ended
-    disrupted: bool  # by the cluster, not by anything in it
     lingers: bool  # a sidecar outlives the task's container
 
 
@@ -49,7 +48,6 @@ def read_pod(pod: Object) -> Pod:
         trouble=trouble,
         hopeless=hopeless,
         ended=_how_it_ended(pod, own.get("terminated", {}), disruption) if over or "terminated" in own else None,
-        disrupted=bool(disruption or deleted),
         lingers="terminated" in own and len(pod["spec"]["containers"]) > 1 and not over,
     )
 

@@ -20,6 +20,7 @@ from kubedag_core.states import FINISHED
 from . import deferred, dispatch, metrics, standby, starting
 from .attempts import Attempts
 from .known import Activity, Run
+from .revisions import current_revision
 from .space import Space
 
 _BATCH = 32  # pods made or checked in one step, so that results are taken in between
@@ -40,8 +41,7 @@ async def step(space: Space, name: str) -> datetime | None:
         return None
     except Exception as error:
         # A write may or may not have happened, so what we hold proves nothing: read it all again.
-        if run.activity:
-            run.activity = Activity(warnings=run.activity.warnings, held=run.activity.engine or run.activity.held)
+        run.reread()
         await space.refresh("dagruns", name)
         if isinstance(error, ApiError) and error.code in (403, 422) and space.runs.get(name) is run:
             await starting.save(space, run, msgspec.structs.replace(run.status, message=f"held up: {error}"))
@@ -80,13 +80,14 @@ async def _advance(space: Space, run: Run, activity: Activity, engine: Engine) -
     orders, activity.granted = activity.granted[:_BATCH], activity.granted[_BATCH:]
     await together(map(attempts.launch, orders))
     await _save(space, run, activity, engine)
-    await together(map(attempts.check, activity.due_checks(engine, _BATCH)))
-    wakes.append(await _save(space, run, activity, engine))
+    await together(map(attempts.check, activity.due_checks(engine, utcnow(), _BATCH)))
+    await _save(space, run, activity, engine)
     if run.owner is None:
         await starting.adopt(space, run)
-    if activity.granted or activity.to_check:
+    if activity.granted or activity.to_check or engine.owed or engine.board.unsettled:
         return now
-    return min(filter(None, [*wakes, engine.next_wake(), activity.next_check]), default=None)
+    wakes += [engine.next_wake(), activity.next_save, activity.timers[0][0] if activity.timers else None]
+    return min(filter(None, wakes), default=None)
 
 
 async def _act(space: Space, run: Run, activity: Activity, engine: Engine) -> None:
@@ -96,7 +97,7 @@ async def _act(space: Space, run: Run, activity: Activity, engine: Engine) -> No
     engine.settle()
     if action.latest and (dag := space.dag_of(run)):
         with contextlib.suppress(Invalid):  # a DAG that is broken now leaves the run with its own code
-            revision = await starting.current_revision(space, dag)
+            revision = await current_revision(space, dag)
             status = starting.pinned(status, revision)
             known = [each for history in engine.board.histories.values() for each in history.attempts.values()]
             engine = Engine(revision.graph, engine.facts, revision.name, engine.task_statuses(), known, engine.epoch)
@@ -114,10 +115,10 @@ async def _act(space: Space, run: Run, activity: Activity, engine: Engine) -> No
         status = msgspec.structs.replace(status, started=utcnow(), ended=None)
     status = msgspec.structs.replace(summarized(status, engine, utcnow()), settled=False)
     await starting.save(space, run, status)
-    run.activity = Activity(warnings=activity.warnings, held=engine)
+    run.reread()
 
 
-async def _save(space: Space, run: Run, activity: Activity, engine: Engine) -> datetime | None:
+async def _save(space: Space, run: Run, activity: Activity, engine: Engine) -> None:
     """Write the status if it is due. A larger run is written less often, so the bytes per task stay the same."""
     now, board, before = utcnow(), engine.board, run.status
     ended = engine.result() is not None
@@ -125,12 +126,11 @@ async def _save(space: Space, run: Run, activity: Activity, engine: Engine) -> d
         engine.conclude(now)
     settled = ended and before.state in FINISHED and not (activity.records or engine.live or engine.owed)
     if board.changes == activity.saved_changes and not settled:
-        return None
-    due = (activity.saved_at or now) + timedelta(seconds=max(0.4, board.total.total() / 500))
-    if not ended and now < due:
-        activity.saved_at = activity.saved_at or now
-        return due
-    activity.saved_changes, activity.saved_at = board.changes, now
+        return
+    activity.next_save = activity.next_save or now + timedelta(seconds=max(0.3, board.total.total() / 500))
+    if not ended and now < activity.next_save:
+        return
+    activity.saved_changes, activity.next_save = board.changes, None
     status = before if before.state in FINISHED else summarized(before, engine, now)
     if ended:
         keys = {names.digest(i.task.id, key) for i in board.instances() if i.outcome for key in i.outcome.lengths}
@@ -144,4 +144,3 @@ async def _save(space: Space, run: Run, activity: Activity, engine: Engine) -> d
             space.events.post("DAGRun", run.metadata, "Succeeded", f"succeeded in {status.duration}")
     if settled:
         space.deactivate(run)
-    return None

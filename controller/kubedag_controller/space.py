@@ -43,6 +43,7 @@ class Space:
         self.waiters: dict[str, set[Key]] = defaultdict(set)  # who waits for news of a DAG, by its name or id
         self.seen: dict[Kind, dict[str, tuple[str, int]]] = defaultdict(dict)  # name to uid and version
         self.bundles: set[str] = set()  # digests that are known to be stored
+        self.stored_revisions: dict[str, dict[str, str]] = defaultdict(dict)  # DAG label to name to uid
         self.pools_read: datetime | None = None
         self.crowded_until: datetime | None = None  # no pod stands by until then
         self._gone: OrderedDict[str, None] = OrderedDict()
@@ -69,6 +70,10 @@ class Space:
 
     def listeners(self, uri: str) -> list[Dag]:
         return [self.dags[name] for name in self._listeners.get(uri, ())]
+
+    @property
+    def crowded(self) -> bool:
+        return self.crowded_until is not None and utcnow() < self.crowded_until
 
     def wake_run(self, run: Run) -> None:
         self.queue.wake(("dagruns", run.name))
@@ -124,6 +129,7 @@ class Space:
         elif kind == "dags":
             self._index_dag(name, present=False)
             del self.dags[name]
+            self.stored_revisions.pop(names.label(name), None)
         elif kind == "dagruns":
             self._index_run(name, present=False)
             self.deactivate(self.runs.pop(name))
@@ -135,6 +141,11 @@ class Space:
             self.observe(kind, resource)
         elif known:
             self.forget(kind, name, known[0])
+        elif kind == "configmaps":
+            for run in self.active.values():
+                if run.activity and name in run.activity.records:  # someone deleted a record that was in use
+                    run.reread()
+                    self.wake_run(run)
 
     def deactivate(self, run: Run) -> None:
         run.activity = None

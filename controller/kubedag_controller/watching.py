@@ -1,5 +1,6 @@
 """Kopf's part: the watches. Only event handlers are used, since the others add annotations or finalizers."""
 
+import dataclasses
 import functools
 from typing import Any
 
@@ -8,6 +9,7 @@ import kopf
 from kubedag_core import api, names
 from kubedag_core.api import Kind
 
+from .client import server_url
 from .space import WATCHED, Space
 
 _WATCH_SECONDS = 120  # a watch that stalls in silence is replaced after this long
@@ -24,7 +26,9 @@ async def _on_event(spaces: dict[str, Space], kind: Kind, event: Any, **_: Any) 
 
 
 async def _log_in(**kwargs: Any) -> kopf.ConnectionInfo | None:
-    return kopf.login_with_service_account(**kwargs)
+    """By the API server's address, so that watching does not depend on the cluster's DNS."""
+    account = kopf.login_with_service_account(**kwargs)
+    return account and dataclasses.replace(account, server=server_url())
 
 
 async def watch(spaces: dict[str, Space]) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from . import limits, names
 from .attempt import Outcome
-from .graph import Graph
+from .graph import Graph, Lane
 from .history import History
 from .model import Invalid
 from .rules import OPEN, Tally, Verdict, verdict
@@ -80,7 +80,7 @@ class Board:
         self.histories: dict[tuple[str, int], History] = {}
         self.nodes = {name: Node(task, [self._instance(task, -1, 0)]) for name, task in graph.tasks.items()}
         self.total: Tally = Counter()
-        self.ready: dict[Instance, None] = {}  # in the state `scheduled`, oldest first
+        self.lanes: dict[Lane, dict[Instance, None]] = {}  # in the state `scheduled`, oldest first
         self.idle: dict[Instance, None] = {}  # the same, but with nothing to do
         self.timed: dict[Instance, None] = {}  # with a time at which they go on
         self.changes = 0  # grows with every change of state
@@ -105,7 +105,7 @@ class Board:
     def recount(self) -> None:
         """Derive every tally afresh from the instances' states."""
         self.total.clear()
-        self.ready.clear()
+        self.lanes.clear()
         self.idle.clear()
         self.timed.clear()
         for node in self.nodes.values():
@@ -133,12 +133,24 @@ class Board:
                 self._unsettled[other, index] = None
 
     def _list(self, instance: Instance, present: bool) -> None:
-        queue = self.idle if instance.task.id in self.graph.empty else self.ready
+        lane = self.graph.lanes[instance.task.id]
+        queue = self.idle if instance.task.id in self.graph.empty else self.lanes.setdefault(lane, {})
         for listing, belongs in ((queue, instance.state == "scheduled"), (self.timed, instance.due)):
             if present and belongs:
                 listing[instance] = None
             else:
                 listing.pop(instance, None)
+        if not queue and queue is not self.idle:
+            del self.lanes[lane]
+
+    @property
+    def ready(self) -> list[Instance]:
+        """The instances that may start, most urgent first."""
+        return [each for lane in sorted(self.lanes, key=lambda lane: -lane.priority) for each in self.lanes[lane]]
+
+    @property
+    def unsettled(self) -> bool:
+        return bool(self._unsettled or self.idle)
 
     def set(self, instance: Instance, state: TaskState, reason: str | None = None, due: datetime | None = None) -> None:
         if (instance.state, instance.reason, instance.due) == (state, reason, due):

@@ -158,6 +158,8 @@ class DagStatus(Model, kw_only=True):
     """Ready is true when the spec is valid and its code is there."""
     cursor: Moment | None = None
     """The tick of the latest scheduled run. No tick up to it is run again."""
+    assets_since: dict[str, Moment] = {}
+    """Since when the DAG has listened to each asset."""
     next_run: str | None = None
     """When the next scheduled run starts, or why none does."""
     last_run: str | None = None

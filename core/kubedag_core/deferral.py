@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .attempt import Attempt, Outcome, RunFacts
 from .clock import brief, parse_duration, parse_moment, parse_time_of_day
 from .dag import DagSpec
-from .run import RunSpec, TaskStatus
+from .run import RunSpec, RunStatus, TaskStatus
 from .states import FINISHED
 from .task import TaskSpec
 from .validation import parse_run
@@ -44,12 +44,15 @@ def target_dates(wait: Wait, run: RunFacts) -> list[datetime]:
     return [parse_moment(each) for each in wait.dates] or [run.logical_date - parse_duration(wait.delta or 0)]
 
 
-def watched_states(wait: Wait, dag: DagSpec, state: str, tasks: dict[str, TaskStatus]) -> list[str]:
+def watched_tasks(wait: Wait, dag: DagSpec) -> list[str]:
+    return wait.tasks + [each.id for each in dag.tasks if wait.group and f"{each.group}.".startswith(f"{wait.group}.")]
+
+
+def watched_states(wait: Wait, dag: DagSpec, run: RunStatus) -> list[str]:
     """The states, in one run of the other DAG, of what a wait is about."""
-    inside = [each.id for each in dag.tasks if wait.group and f"{each.group}.".startswith(f"{wait.group}.")]
     if not (wait.tasks or wait.group):
-        return [state]
-    found = [tasks.get(name, TaskStatus(state="none")) for name in wait.tasks + inside]
+        return [run.state or "queued"]
+    found = [run.tasks.get(name, TaskStatus(state="none")) for name in watched_tasks(wait, dag)]
     return [each for task in found for each in task.mapped or [task.state]]
 
 

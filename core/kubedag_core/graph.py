@@ -2,11 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from .dag import DagSpec
+from .task import TaskSpec
 
 Edges = dict[str, list[str]]
+
+
+class Lane(NamedTuple):
+    """Tasks that compete for slots on equal terms: if the first ready one must wait, so must the others."""
+
+    priority: int
+    pod: bool
+    pool: str | None
+    slots: int
+    own: str  # the task's id, if it has limits or conditions of its own
+
+
+def _lane(task: TaskSpec) -> Lane:
+    own = task.id if task.max_active or task.max_active_per_run or task.needs_past else ""
+    priority = 1 if task.priority_weight is None else task.priority_weight
+    return Lane(priority, task.runs_code, None if task.pool == "default_pool" else task.pool, task.pool_slots or 1, own)
 
 
 def reach(edges: Edges, starts: Iterable[str]) -> set[str]:
@@ -56,6 +73,7 @@ class Graph:
             for task in spec.tasks
             if not (task.runs_code or task.wait or task.trigger or task.outlets or task.needs_past)
         }
+        self.lanes = {task.id: _lane(task) for task in spec.tasks}
         self.leaves = self._leaves()
 
     def same_group(self, one: str, other: str) -> bool:

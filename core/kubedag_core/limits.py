@@ -21,4 +21,6 @@ LOG_TAIL_BYTES = 192 * KIB
 MESSAGE_LENGTH = 500
 SHORTEST_INTERVAL_SECONDS = 1
 DUE_RUNS_LISTED = 10_000
+ASSET_EXTRA_BYTES = 16 * KIB
+LEDGER_RUNS = 5_000  # pruned runs of a DAG whose states are remembered
 START_FAILURES = 5  # pods in a row that may be lost before the task's code ran

@@ -72,6 +72,10 @@ def revision(dag: str, dag_uid: str, content: str) -> str:
     return f"{resource(dag, 46)}-rev-{digest(dag_uid, content, length=12)}"
 
 
+def ledger(dag: str, dag_uid: str) -> str:
+    return f"{resource(dag, 46)}-ledger-{digest(dag_uid)}"
+
+
 def bundle_part(bundle: str, part: int) -> str:
     return f"kubedag-bundle-{bundle[:20]}-{part}"
 

@@ -37,6 +37,15 @@ class AssetUpdate(Model, kw_only=True):
     """The map index of the task that made it."""
     logical_date: Moment | None = None
     """The logical date of the run that made it."""
+    event: str | None = None
+    """In a run: the uid of the AssetEvent."""
+
+
+class AssetEventStatus(Model, kw_only=True):
+    """What became of the update."""
+
+    runs: dict[str, str] = {}
+    """The run that it started or joined, by the uid of each DAG that has taken it."""
 
 
 class Action(Model, kw_only=True):
@@ -125,5 +134,7 @@ class RunStatus(Model, kw_only=True):
     """How many of the spec's actions were carried out."""
     settled: bool = False
     """The run has ended, its callbacks have run and its pods are gone."""
+    xcom_keys: list[str] = []
+    """Digests of its XComs' tasks and keys. The newest run with each is kept for `include_prior_dates`."""
     tasks: dict[str, TaskStatus] = {}
     """The tasks that have left the state `none`, by id."""

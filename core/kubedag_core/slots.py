@@ -79,12 +79,12 @@ class Slots:
             contender, lane = entry = min(waiting, key=rank)
             engine = contender.engine
             instance = next(iter(engine.board.lanes[lane]))
-            if lane.pod and lane.pool:
-                if lane.pool in reserved or usage.taken["pool", lane.pool] + lane.slots > self.pools[lane.pool]:
-                    reserved.add(lane.pool)
-                    engine.board.set(instance, "scheduled", f"waits for a slot in the pool {lane.pool}")
-                    waiting.remove(entry)
-                    continue
+            pool = lane.pool if lane.pod else None
+            if pool and (pool in reserved or usage.taken["pool", pool] + lane.slots > self.pools[pool]):
+                reserved.add(pool)
+                engine.board.set(instance, "scheduled", f"waits for a slot in the pool {pool}")
+                waiting.remove(entry)
+                continue
             if lane.pod:
                 usage.take(engine, lane)
                 self._served[_tenant(engine)] = self._turn = self._turn + 1

@@ -9,6 +9,7 @@ from kubedag_core import names
 from kubedag_core.attempt import Attempt, Outcome
 from kubedag_core.clock import utcnow
 from kubedag_core.deferral import Pending, judge_trigger, judge_wait, target_dates, triggered_run, watched_states
+from kubedag_core.facts import summarized
 from kubedag_core.model import Invalid
 from kubedag_core.waits import Trigger, Wait
 
@@ -75,7 +76,7 @@ class Loop:
         prefix = "" if run is self._runs[0] else f"{run.dag.spec.dag_id}/"
         for order in list(engine.owed.values()):
             run.start(order, self._processes, prefix + (names.instance(order.task, order.index) or "callback"))
-        for instance in list(engine.board.ready):
+        for instance in engine.board.ready:
             if len(self._processes.running) >= PARALLELISM:
                 break
             if run.has_room(instance):
@@ -105,7 +106,7 @@ class Loop:
     def _states(self, wait: Wait, date: datetime) -> list[str] | None:
         for run in self._runs:
             if (run.dag.spec.dag_id, run.status.logical_date) == (wait.dag, date):
-                return watched_states(wait, run.dag.spec, run.engine.result() or "running", run.engine.task_statuses())
+                return watched_states(wait, run.dag.spec, summarized(run.status, run.engine, utcnow()))
         return None
 
     def _trigger(self, run: LocalRun, attempt: Attempt, trigger: Trigger) -> LocalRun:

@@ -1,0 +1,51 @@
+SHELL := bash
+.SHELLFLAGS := -eo pipefail -c
+BIN := .venv/bin
+ON_CLUSTER := eval "$$(hack/cluster env)";
+# One cluster serves every checkout and shell, so installs take turns.
+ALONE := $(shell command -v flock >/dev/null && echo flock --close $${TMPDIR:-/tmp}/kubedag-install.lock)
+
+.PHONY: help demo test lint unit cluster-tests install test-install env bench down crds
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 18
+
+.venv/ready: pyproject.toml
+	hack/venv
+	@touch $@
+
+demo: .venv/ready ## Everything a fresh machine needs, then an example run with live progress
+	@hack/demo
+
+test: lint unit cluster-tests ## Everything a fresh machine needs, then lint, types and all tests
+
+lint: .venv/ready ## Style, types, import rules, and drift of the CRDs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check --quiet .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache >/dev/null || $(BIN)/lint-imports --no-cache
+	$(BIN)/python hack/crds.py --check
+
+unit: .venv/ready ## The tests that need no cluster
+	$(BIN)/pytest -q -n 2 --ignore tests/cluster
+
+cluster-tests: test-install ## The tests that run pods
+	$(ON_CLUSTER) pytest -q -n 4 --dist worksteal tests/cluster
+
+install: .venv/ready ## Start the test cluster, build both images, and install the chart
+	@$(ALONE) $(SHELL) -c 'hack/cluster up && hack/cluster images && hack/cluster install'
+
+test-install: install ## The same, and a second release for the tests' namespaces
+	@$(ALONE) hack/cluster install-tests
+
+env: ## Print exports for the test cluster: eval "$(make -s env)"
+	@hack/cluster env
+
+bench: install ## Measure against bare pods
+	$(ON_CLUSTER) python -m benchmarks.cluster
+
+down: ## Remove the test cluster
+	hack/cluster down
+
+crds: .venv/ready ## Write the CRDs from the types in core/
+	$(BIN)/python hack/crds.py

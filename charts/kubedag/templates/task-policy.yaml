@@ -1,0 +1,51 @@
+# A task may write its own record, the overflow of its own XComs, and Variables. Its token names its pod.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ include "kubedag.global" . }}-tasks
+  labels: {{- include "kubedag.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ include "kubedag.namespaces" . }}}
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps, secrets]}
+  matchConditions:
+    - name: from-a-task
+      expression: >-
+        {{ include "kubedag.taskAccounts" . }}.exists(account,
+        request.userInfo.username == 'system:serviceaccount:' + request.namespace + ':' + account)
+  variables:
+    - name: pod
+      expression: request.userInfo.?extra['authentication.kubernetes.io/pod-name'].orValue(['/'])[0]
+    - name: labels
+      expression: object.metadata.?labels.orValue({})
+  validations:
+    - reason: Forbidden
+      message: a task may write only its own result and Variables
+      expression: >-
+        request.resource.resource == 'secrets'
+        ? object.metadata.name == 'kubedag-variables' && object.type == 'Opaque'
+          && !has(object.metadata.ownerReferences) && !object.?immutable.orValue(false)
+        : request.operation == 'CREATE'
+        ? object.metadata.name.startsWith(variables.pod + '.') && object.metadata.name.matches('[.][0-9]{1,2}$')
+          && variables.labels[?'kubedag.io/role'].orValue('') == 'xcom' && size(variables.labels) == 2
+          && 'kubedag.io/run' in variables.labels && !has(object.metadata.finalizers)
+        : object.metadata.name == variables.pod
+          && object.data.assignment == oldObject.data.assignment
+          && (!has(oldObject.data.claim) || object.data.claim == oldObject.data.claim)
+          && (!has(oldObject.data.outcome) || object.data == oldObject.data)
+          && object.metadata.labels == oldObject.metadata.labels
+          && object.metadata.ownerReferences == oldObject.metadata.ownerReferences
+          && !has(object.metadata.finalizers) && !has(object.immutable)
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ include "kubedag.global" . }}-tasks
+  labels: {{- include "kubedag.labels" . | nindent 4 }}
+spec:
+  policyName: {{ include "kubedag.global" . }}-tasks
+  validationActions: [Deny]
