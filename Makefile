@@ -5,7 +5,7 @@ ON_CLUSTER := eval "$$(hack/cluster env)";
 # One cluster serves every checkout and shell, so installs take turns.
 ALONE := $(shell command -v flock >/dev/null && echo flock --close $${TMPDIR:-/tmp}/kubedag-install.lock)
 
-.PHONY: help demo test lint unit cluster-tests install test-install env bench down crds
+.PHONY: help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench down crds
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 18
@@ -29,7 +29,7 @@ lint: .venv/ready ## Style, types, import rules, and drift of the CRDs
 unit: .venv/ready ## The tests that need no cluster
 	$(BIN)/pytest -q -n 2 --ignore tests/cluster
 
-cluster-tests: test-install ## The tests that run pods
+cluster-tests: test-install provider-images ## The tests that run pods
 	$(ON_CLUSTER) pytest -q -n 4 --dist worksteal tests/cluster
 
 install: .venv/ready ## Start the test cluster, build both images, and install the chart
@@ -37,6 +37,18 @@ install: .venv/ready ## Start the test cluster, build both images, and install t
 
 test-install: install ## The same, and a second release for the tests' namespaces
 	@$(ALONE) hack/cluster install-tests
+
+provider-images: install ## Build the image of examples/providers, and those that the provider tests use
+	hack/cluster build localhost/kubedag-providers:dev -q examples/providers
+	hack/cluster build localhost/kubedag-test-providers:dev -q tests/providers
+	$(ON_CLUSTER) hack/cluster build localhost/kubedag-test-servers:dev -q $${LAB_BASE_IMAGE:+--build-arg BASE=$$LAB_BASE_IMAGE} tests/providers/servers
+
+provider-imports: .venv/ready ## Count the provider modules that import, beside real Airflow
+	pkg-config --exists libmariadb || { apt-get update -qq && apt-get install -y -qq gcc libmariadb-dev pkg-config; }
+	$(BIN)/python -m hack.provider_imports
+
+provider-bench: .venv/ready ## Measure the CPU that a provider task takes to start, beside real Airflow
+	$(BIN)/python -m benchmarks.providers
 
 env: ## Print exports for the test cluster: eval "$(make -s env)"
 	@hack/cluster env
