@@ -19,6 +19,7 @@ from kubedag_core.clock import parse_duration
 
 VERSIONS = ("2.11.2", "3.3.2")
 HERE = Path(__file__).parent
+ENVIRONMENTS = Path(tempfile.gettempdir(), "kubedag-airflows")
 
 
 def airflow_python(version: str, environments: Path) -> Path:
@@ -88,7 +89,7 @@ def compare(version: str, files: dict) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--environments", type=Path, default=Path(tempfile.gettempdir(), "kubedag-airflows"))
+    parser.add_argument("--environments", type=Path, default=ENVIRONMENTS)
     parser.add_argument("--airflow", action="append", metavar="VERSION")
     parser.add_argument("paths", nargs="*")
     options = parser.parse_args()

@@ -138,6 +138,7 @@ def _checked_spec(
 
 def _resource(spec: DagSpec) -> Object:
     fields = spec.to_dict()
+    fields["tasks"] = [{"id": task["id"], **task} for task in fields["tasks"]]
     return {
         "apiVersion": names.API_VERSION,
         "kind": "DAG",

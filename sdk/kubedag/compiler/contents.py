@@ -39,7 +39,7 @@ _NEVER_MENTIONED = ("logs", "kubedag.yaml")
 
 def imported_names(source: str) -> set[str]:
     """The modules that a source file imports, at any depth of indentation."""
-    lists = re.findall(r"(?m)^[ \t]*(?:from +([\w.]+) +import|import +([\w., ]+))", source)
+    lists = re.findall(r"(?m)(?:^|[:;])[ \t]*(?:from +([\w.]+) +import|import +([\w., ]+))", source)
     return {name.split()[0] for pair in lists for name in "".join(pair).split(",") if name.strip()}
 
 

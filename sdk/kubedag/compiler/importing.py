@@ -19,22 +19,10 @@ from .secrecy import Reader
 
 _TIMEOUT_SETTING = "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT"
 # What the runner image holds beside the standard library.
-_IN_IMAGE = frozenset(
-    [
-        "airflow",
-        "croniter",
-        "dateutil",
-        "jinja2",
-        "jsonschema",
-        "kubedag",
-        "kubernetes",
-        "markupsafe",
-        "msgspec",
-        "pendulum",
-        "requests",
-        "yaml",
-    ]
-)
+_IN_IMAGE = {
+    *("airflow", "croniter", "dateutil", "jinja2", "jsonschema", "kubedag", "markupsafe", "msgspec", "pendulum"),
+    *("requests", "typing_extensions", "urllib3", "yaml"),
+}
 
 
 class ImportFailure(NamedTuple):
@@ -129,6 +117,8 @@ class Importer:
 
 
 def _package(module: str) -> str:
+    if module in ("kubernetes.client", "kubernetes.client.models"):
+        return "kubedag"  # which stands in for the models
     parts = module.split(".")
     from_wheel = parts[:2] == ["airflow", "providers"] and getattr(sys.modules[module], "__file__", None)
     return f"the {parts[2]} provider" if from_wheel else parts[0]
