@@ -5,7 +5,7 @@ ON_CLUSTER := eval "$$(hack/cluster env)";
 # One cluster serves every checkout and shell, so installs take turns.
 ALONE := $(shell command -v flock >/dev/null && echo flock --close $${TMPDIR:-/tmp}/kubedag-install.lock)
 
-.PHONY: help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench down crds
+.PHONY: help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench compat down crds
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 18
@@ -55,6 +55,10 @@ env: ## Print exports for the test cluster: eval "$(make -s env)"
 
 bench: install ## Measure against bare pods
 	$(ON_CLUSTER) python -m benchmarks.cluster
+
+compat: .venv/ready ## Install Airflow 2 and 3 apart, and compare graphs and the cost of loading a file
+	$(BIN)/python hack/compat.py
+	$(BIN)/python -m benchmarks.loading
 
 down: ## Remove the test cluster
 	hack/cluster down
