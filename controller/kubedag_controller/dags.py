@@ -83,6 +83,9 @@ def _with_results(space: Space, dag: Dag) -> DagStatus:
             status.last_state = run.status.state
     if status.cursor is None and (noted := dag.notes.get(names.CURSOR_NOTE)):
         status.cursor = parse_moment(noted)
+    # A run may have been made just before a crash, and the cursor must pass it before it can be pruned.
+    ticks = [run.spec.data_interval.end for run in runs if run.spec.type == "scheduled" and run.spec.data_interval]
+    status.cursor = max(filter(None, [status.cursor, *(each for each in ticks if each <= utcnow())]), default=None)
     # Set well before the first run is pruned, so that whoever finds it unset need not look for a ledger.
     status.pruned = status.pruned or bool(dag.spec and len(runs) > dag.spec.history_limit)
     return status

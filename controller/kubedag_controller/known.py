@@ -72,6 +72,7 @@ class Dag(Resource):
     def update(self, resource: Object) -> None:
         super().update(resource)
         self.status = _status(resource, DagStatus)
+        self.folder: str | None = resource["metadata"].get("labels", {}).get(names.FOLDER_LABEL)
 
     def read_spec(self, resource: Object) -> None:
         self.dag_id = names.dag_id(resource)
@@ -161,10 +162,12 @@ class Run(Resource):
     def __init__(self, resource: Object) -> None:
         super().__init__(resource)
         self.activity: Activity | None = None
+        self.admitted = False
 
     def update(self, resource: Object) -> None:
         super().update(resource)
         self.status = _status(resource, RunStatus)
+        self.admitted = self.admitted and not self.over
         self.owners: list[Object] = resource["metadata"].get("ownerReferences", [])
         self.owner: str | None = next((each["uid"] for each in self.owners if each["kind"] == "DAG"), None)
 
@@ -188,7 +191,14 @@ class Run(Resource):
 
     @property
     def running(self) -> bool:
-        return self.status.state == "running" or (self.activity is not None and self.status.state not in FINISHED)
+        """Whether it counts towards maxActiveRuns: also from the moment it gets its turn until that is saved."""
+        return self.status.state == "running" or self.admitted
+
+    @property
+    def needs_turn(self) -> bool:
+        """It has not started, or it has ended and is about to be cleared."""
+        cleared = any(each.do == "clear" for each in self.spec.actions[self.status.epoch :])
+        return not self.running and not self.over and (cleared or not self.status.started)
 
     @property
     def over(self) -> bool:

@@ -34,6 +34,8 @@ async def step(space: Space, name: str) -> datetime | None:
     try:
         if not run.status.started and (again := await starting.start(space, run)) is not True:
             return again or None
+        if not starting.admit(space, run):
+            return None
         activity, engine = await starting.activate(space, run)
         return await _advance(space, run, activity, engine)
     except Invalid as error:

@@ -14,6 +14,7 @@ from kubedag_core.slots import Slots
 from . import metrics
 from .client import Client
 from .events import Events
+from .folder_known import Folder
 from .known import AssetEvent, Dag, Record, Resource, Run
 from .pod_state import Pod, read_pod
 from .settings import Settings
@@ -25,6 +26,7 @@ WATCHED: dict[Kind, dict[str, str]] = {
     "dags": {},
     "dagruns": {},
     "assetevents": {},
+    "dagfolders": {},
     "pods": {names.WATCH_LABEL: "true"},
     "configmaps": {names.WATCH_LABEL: "true"},
 }
@@ -38,6 +40,7 @@ class Space:
         self.dags: dict[str, Dag] = {}
         self.runs: dict[str, Run] = {}
         self.asset_events: dict[str, AssetEvent] = {}
+        self.folders: dict[str, Folder] = {}
         self.pods: dict[str, Pod] = {}
         self.active: dict[str, Run] = {}  # by uid: the runs that have an Activity
         self.waiters: dict[str, set[Key]] = defaultdict(set)  # who waits for news of a DAG, by its name or id
@@ -81,12 +84,19 @@ class Space:
     def wake_dag(self, dag: Dag) -> None:
         self.queue.wake(("dags", dag.name))
 
+    def _wake_folders(self, pod_name: str | None = None) -> None:
+        """All of them, or the one whose pod and record have this name."""
+        for folder in self.folders.values():
+            if pod_name in (None, folder.pod_name):
+                self.queue.wake(("dagfolders", folder.name))
+
     # News, from watches and from the replies to our own writes, in any order
 
     def observe(self, kind: Kind, resource: Object) -> None:
         metadata = resource["metadata"]
         name, uid, version = metadata["name"], metadata["uid"], int(metadata["resourceVersion"])
         if kind == "configmaps":
+            self._wake_folders(name)
             self._observe_record(resource, version)
             return
         known_uid, known_version = self.seen[kind].get(name, (uid, 0))
@@ -97,6 +107,8 @@ class Space:
         self.seen[kind][name] = uid, version
         if kind == "pods":
             self._set_pod(name, read_pod(resource))
+        elif kind == "dagfolders":
+            self.queue.wake((kind, self._updated(self.folders, Folder, resource).name))
         elif kind == "assetevents":
             for dag in self.listeners(self._updated(self.asset_events, AssetEvent, resource).spec.uri):
                 self.wake_dag(dag)
@@ -124,6 +136,8 @@ class Space:
         del self.seen[kind][name]
         if kind == "pods":
             self._set_pod(name, None)
+        elif kind == "dagfolders":
+            del self.folders[name]
         elif kind == "assetevents":
             del self.asset_events[name]
         elif kind == "dags":
@@ -164,6 +178,7 @@ class Space:
         if not (dag := self.dags.get(name)):
             return
         _list_under(self._by_id, dag.dag_id, name, dag if present else None)
+        self._wake_folders()
         for uri in assets.uris(dag.spec.assets) if dag.spec else ():
             (self._listeners[uri].add if present else self._listeners[uri].discard)(name)
         for each in self._by_id.get(dag.dag_id, {}).values():
@@ -184,13 +199,14 @@ class Space:
             self._tell_waiters(dag)
 
     def _tell_waiters(self, dag: Dag) -> None:
-        for key in self.waiters.pop(dag.name, set()) | self.waiters.pop(dag.dag_id, set()):
+        for key in sorted(self.waiters.pop(dag.name, set()) | self.waiters.pop(dag.dag_id, set())):
             self.queue.wake(key)
 
     def _set_pod(self, name: str, pod: Pod | None) -> None:
         before = self.pods.pop(name, None)
         if pod:
             self.pods[name] = pod
+        self._wake_folders(name)
         either = pod or before
         if pod != before and either and (run := self.active.get(either.run_uid)) and run.activity:
             run.activity.to_check[name] = None

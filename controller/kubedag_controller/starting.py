@@ -65,7 +65,7 @@ def next_in_line(space: Space, dag: Dag) -> list[Run]:
     runs = space.runs_of(dag)
     room = dag.spec.max_active_runs - sum(run.running for run in runs)
     backfills = sum(run.running and run.spec.type == "backfill" for run in runs)
-    queued = [run for run in runs if not (run.running or run.over or run.problem or run.spec.cancel)]
+    queued = [run for run in runs if run.needs_turn and not run.problem]
     queued.sort(key=lambda run: (run.spec.type == "backfill", run.logical_date, run.name))
     chosen: list[Run] = []
     for run in queued:
@@ -75,6 +75,14 @@ def next_in_line(space: Space, dag: Dag) -> list[Run]:
             backfills += 1
         chosen.append(run)
     return chosen[: max(room, 0)]
+
+
+def admit(space: Space, run: Run) -> bool:
+    """Whether the run may go on. If it needs a turn and is next, it takes it."""
+    if run.needs_turn:
+        dag = space.dag_of(run)
+        run.admitted = not (dag and dag.spec) or run in next_in_line(space, dag)
+    return not run.needs_turn
 
 
 def pinned(status: RunStatus, revision: Revision) -> RunStatus:
@@ -99,7 +107,7 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
         return now + timedelta(seconds=2 if now < run.created + _PATIENCE else 30)
     assert dag.schedule and dag.spec
     status = msgspec.structs.replace(dated(status, run.spec, dag.schedule, run.created), dag=dag.name)
-    if not run.running and run not in next_in_line(space, dag):
+    if not admit(space, run):
         limit = (
             "its backfill's limit" if run.spec.type == "backfill" else f"maxActiveRuns is {dag.spec.max_active_runs}"
         )
@@ -107,7 +115,7 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
         if run.owner is None:
             await adopt(space, run)
         return None
-    run.activity = activity = Activity()  # from here on it counts as running
+    run.activity = activity = Activity()
     space.active[run.uid] = run
     status = msgspec.structs.replace(pinned(status, revision), started=now, progress=f"0/{len(dag.spec.tasks)}")
     await _claim_workspace(space, run, revision)

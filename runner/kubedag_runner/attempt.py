@@ -26,7 +26,7 @@ from .xcom_records import write_xcoms
 
 def run_attempt(store: Store, record: Object, spec: DagSpec, home: Path) -> Outcome | None:
     """Run the attempt, unless it has been claimed or ended already."""
-    claimed = _claim(store, record)
+    claimed = claim(store, record)
     if claimed is None:
         return None
     assignment = read_attempt(claimed).assignment
@@ -49,7 +49,7 @@ def run_attempt(store: Store, record: Object, spec: DagSpec, home: Path) -> Outc
     if supervisor.rendered:
         data[RENDERED_KEY] = msgspec.json.encode(supervisor.rendered).decode()
     kept = {"binaryData": {LOG_KEY: pack(log.close(claimed["metadata"]))}}
-    _report(store, claimed, kept, data | {"outcome": outcome.to_json()})
+    report(store, claimed, kept, data | {"outcome": outcome.to_json()})
     return outcome
 
 
@@ -58,7 +58,7 @@ def _timeout(spec: DagSpec, assignment: Assignment) -> float | None:
     return parse_duration(timeout).total_seconds() if timeout and not assignment.notice else None
 
 
-def _claim(store: Store, record: Object) -> Object | None:
+def claim(store: Store, record: Object) -> Object | None:
     """The guard on the write makes this succeed for one process only, so an attempt's code starts at most once."""
     name, holder = record["metadata"]["name"], os.urandom(8).hex()
     current: Object | None = record
@@ -67,9 +67,9 @@ def _claim(store: Store, record: Object) -> Object | None:
         if attempt.outcome or attempt.claim:
             ours = attempt.claim and attempt.claim.holder == holder  # the write went through and its reply was lost
             return current if ours and not attempt.outcome else None
-        claim = Claim(holder=holder, started=utcnow()).to_json()
+        mine = Claim(holder=holder, started=utcnow()).to_json()
         try:
-            return store.patch("configmaps", name, api.guard(current) | {"data": {"claim": claim}})
+            return store.patch("configmaps", name, api.guard(current) | {"data": {"claim": mine}})
         except ApiError as error:
             if error.code not in (404, 409):
                 raise
@@ -77,7 +77,7 @@ def _claim(store: Store, record: Object) -> Object | None:
     return None
 
 
-def _report(store: Store, record: Object, log: Object, data: dict[str, str]) -> None:
+def report(store: Store, record: Object, log: Object, data: dict[str, str]) -> None:
     """Write the result. If the controller has ended the attempt meanwhile, that stands and only the log is added."""
     name = record["metadata"]["name"]
     current: Object | None = record
