@@ -32,6 +32,7 @@ def test_a_missing_provider_or_package_is_named(run_here, tmp_path):
         "airflow.providers.microsoft.azure.operators.adls.ADLSListOperator": "providers-microsoft-azure",
         "airflow.providers.postgres.operators.postgres.PostgresOperator": "add apache-airflow-providers-postgres",
         "airflow.operators.http_operator.SimpleHttpOperator": "add apache-airflow-providers-http",
+        "airflow.providers.smtp.hooks.smtp.SmtpHook": "add apache-airflow-providers-smtp",
         "airflow.www.views.Operator": "kubedag does not have this part of Airflow",
         "sklearn.Operator": "add scikit-learn",
     }
@@ -104,3 +105,8 @@ def test_nested_values_are_pruned_and_merged():
     assert containers.prune_dict(value) == {"b": [0], "c": {"d": ""}}
     assert containers.prune_dict(value, "truthy") == {}
     assert containers.merge_dicts(value, {"a": {}, "c": {"e": 1}}) == {"a": {}, "b": [0, None], "c": {"d": "", "e": 1}}
+
+
+def test_the_smtp_providers_operator_needs_no_provider():
+    done = python(HOOKED + "from airflow.providers.smtp.operators.smtp import EmailOperator as E; print(E.__module__)")
+    assert done.stdout == "kubedag.operators.email\n", done.stderr

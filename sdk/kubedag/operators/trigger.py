@@ -15,7 +15,7 @@ from ..exceptions import AirflowException
 from ..execution import HandOver
 from ..providers.containers import to_boolean
 from ..sensors.external import state_names
-from ..sensors.podless import runs_no_code, written_out
+from ..sensors.podless import cut_short, runs_no_code, written_out
 
 
 class TriggerDagRunOperator(BaseOperator):
@@ -45,6 +45,7 @@ class TriggerDagRunOperator(BaseOperator):
         poke_interval: float = 60,
         deferrable: bool = False,
         note: str | None = None,
+        openlineage_inject_parent_info: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -83,7 +84,8 @@ class TriggerDagRunOperator(BaseOperator):
 
     def compile_notes(self) -> list[str]:
         unbounded = self.execution_timeout and self.wait_for_completion
-        return ["execution_timeout does not end its wait; give the other DAG a dagrun_timeout"] if unbounded else []
+        advice = "execution_timeout does not end its wait; give the other DAG a dagrun_timeout"
+        return cut_short(self) + [advice] * bool(unbounded)
 
     def execute(self, context: Context) -> None:
         raise HandOver(trigger=self._order())

@@ -3,11 +3,11 @@
 import json
 import os
 from collections.abc import Callable
-from pkgutil import resolve_name
 from typing import Any
 
 from ..enums import NOTSET
 from ..exceptions import AirflowConfigException
+from .host import import_string
 from .masking import mask_secret
 from .registry import installed
 
@@ -85,7 +85,7 @@ class Configuration:
         return self._convert(json.loads, "JSON", section, key, fallback)
 
     def getimport(self, section: str, key: str, fallback: Any = NOTSET, **sources: Any) -> Any:
-        return self._convert(resolve_name, "a name that can be imported", section, key, fallback)
+        return self._convert(import_string, "a name that can be imported", section, key, fallback)
 
     def getlist(self, section: str, key: str, delimiter: str = ",", fallback: Any = NOTSET, **sources: Any) -> Any:
         return self._convert(lambda text: [each.strip() for each in text.split(delimiter)], "", section, key, fallback)

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from dataclasses import KW_ONLY, InitVar, dataclass, field
-from pkgutil import resolve_name
 from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
@@ -15,6 +14,7 @@ from ..exceptions import AirflowException, AirflowNotFoundException
 from ..logs import LoggingMixin
 from .configuration import conf
 from .containers import prune_dict
+from .host import import_string
 from .masking import mask_secret
 from .missing import provider_of_type
 from .registry import ProvidersManager
@@ -193,7 +193,7 @@ class Connection(LoggingMixin):
                 f"no installed provider has a hook for the type {self.conn_type!r} of the connection {self.conn_id!r}; "
                 f"add one to the task's image, such as {provider_of_type(self.conn_type or '')}"
             )
-        kind = resolve_name(hook.hook_class_name)
+        kind = import_string(hook.hook_class_name)
         return kind(**{hook.connection_id_attribute_name: self.conn_id}, **hook_params or {})
 
     def test_connection(self) -> tuple[bool, str]:

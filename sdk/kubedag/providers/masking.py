@@ -10,7 +10,7 @@ def mask_secret(secret: Any, name: str | None = None) -> None:
     """Mask a string, or what a dict holds under names such as `password` and `token`."""
     wholly = is_sensitive(name) if name else not isinstance(secret, dict)
     for value, hidden in strings_in(secret, wholly):
-        if hidden:
+        if hidden and value.lower() not in ("true", "false"):  # as under `use_token`
             runtime.settings.hide(value, in_log=True)
 
 

@@ -37,11 +37,13 @@ def provider_of_type(kind: str) -> str:
 
 def advice(module: str) -> str:
     """The end of the message for a module that was not found."""
+    from importlib import metadata
+
     parts = module.removeprefix(PROVIDERS).split(".")
     length = 2 if parts[0] in UMBRELLAS else 1
     if module.startswith(PROVIDERS) and parts[0] != "standard":
         package = _PREFIX + "-".join(parts[:length])
-        if len(parts) > length:
+        if any(metadata.distributions(name=package)):
             return f"; the installed release of {package} has no such module"
     elif module.startswith("airflow."):
         return "; kubedag does not have this part of Airflow"

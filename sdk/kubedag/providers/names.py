@@ -34,6 +34,7 @@ _EMAIL = offer("operators.email", "EmailOperator")
 # Airflow 3 moved these from `airflow` to the standard provider.
 _STANDARD = {
     "hooks.filesystem": _FILES,
+    "operators.email": _EMAIL,
     "operators.trigger_dagrun": _TRIGGER,
     "sensors.bash": _BASH,
     "sensors.date_time": _DATE_TIME,
@@ -148,7 +149,6 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.notifications.basenotifier": _NOTIFIER,
     "airflow.operators": _EMAIL | _TRIGGER,
     "airflow.operators.dagrun_operator": _TRIGGER,
-    "airflow.operators.email": _EMAIL,
     "airflow.operators.email_operator": _EMAIL,
     "airflow.operators.sensors": _SENSOR | _EXTERNAL | _TIME | _DELTA,
     "airflow.providers.standard": offer("providers.host", "__version__=STANDARD_VERSION"),
@@ -165,6 +165,7 @@ NAMES: dict[str, dict[str, str]] = {
     "airflow.sdk.bases.operator": offer("providers.deferral", "BaseAsyncOperator"),
     "airflow.sdk.bases.sensor": _SENSOR,
     "airflow.sdk.configuration": _CONF,
+    "airflow.sdk.definitions._internal.types": offer("enums", "SET_DURING_EXECUTION=NOTSET"),
     "airflow.sdk.definitions.connection": _CONNECTION,
     "airflow.sdk.execution_time.context": _CONTEXT_VARIABLES,
     "airflow.sdk.execution_time.secrets_masker": _MASKING,

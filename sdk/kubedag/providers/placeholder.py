@@ -24,6 +24,7 @@ VERSIONS = {
 ASSUMED = (
     "attrs",
     "deprecated",
+    "dill",
     "packaging",
     "python-slugify",
     "requests",

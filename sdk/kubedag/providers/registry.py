@@ -1,12 +1,12 @@
 """What the installed providers say about themselves. Reading it costs some 50 ms, so nothing does until it must."""
 
 from functools import cache, cached_property
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from kubedag_core.model import Object
 
 from .. import aliases
+from .host import import_string
 
 
 class ProviderInfo(NamedTuple):
@@ -27,7 +27,7 @@ class HookInfo(NamedTuple):
 
     @property
     def connection_id_attribute_name(self) -> str:
-        return str(resolve_name(self.hook_class_name).conn_name_attr)
+        return str(import_string(self.hook_class_name).conn_name_attr)
 
 
 @cache
@@ -52,7 +52,7 @@ def declared(section: str) -> list[tuple[str, Any]]:
 def task_decorator(name: str) -> Any | None:
     """What a provider offers as `@task.<name>`."""
     paths = (entry["class-name"] for _, entry in declared("task-decorators") if entry["name"] == name)
-    return next(map(resolve_name, paths), None)
+    return next(map(import_string, paths), None)
 
 
 class ProvidersManager:

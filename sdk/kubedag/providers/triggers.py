@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from glob import iglob
-from pkgutil import resolve_name
 from typing import Any
 
 from kubedag_core.model import Object
@@ -13,6 +12,7 @@ from kubedag_core.model import Object
 from .. import dates
 from ..exceptions import TaskDeferred
 from ..logs import LoggingMixin
+from .host import import_string
 
 
 @dataclass
@@ -52,7 +52,7 @@ class StartTriggerArgs:
     timeout: timedelta | None = None
 
     def deferral(self, context: Mapping[str, Any]) -> TaskDeferred:
-        trigger = resolve_name(self.trigger_cls)(**context["task"].render_template(self.trigger_kwargs or {}, context))
+        trigger = import_string(self.trigger_cls)(**context["task"].render_template(self.trigger_kwargs or {}, context))
         return TaskDeferred(
             trigger=trigger, method_name=self.next_method, kwargs=self.next_kwargs, timeout=self.timeout
         )

@@ -18,8 +18,10 @@ RETIRED = {
     "amazon.aws.operators.redshift_sql": {"RedshiftSQLOperator": _SQL},
     "http.operators.http": {"SimpleHttpOperator": "airflow.providers.http.operators.http:HttpOperator"},
     "cncf.kubernetes.operators.kubernetes_pod": {"KubernetesPodOperator": f"{PROVIDERS}cncf.kubernetes.operators.pod"},
+    # Not retired, but Airflow 3 comes with this provider, so nobody lists it.
+    "smtp.operators.smtp": {"EmailOperator": "kubedag.operators.email"},
 }
-_PARENTS = {*UMBRELLAS, *(name.rpartition(".")[0] for name in RETIRED)}
+_PARENTS = {*UMBRELLAS, "smtp", *(name.rpartition(".")[0] for name in RETIRED)}
 
 
 def _offer_retired(module: ModuleType) -> None:

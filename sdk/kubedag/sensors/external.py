@@ -16,6 +16,7 @@ from ..exceptions import AirflowException
 from ..execution import HandOver
 from ..nodes import as_list
 from ..operators.empty import EmptyOperator
+from .podless import cut_short
 from .waiting import ControllerSensor
 
 _NEVER_REACHED = ("removed", "restarting")  # valid in Airflow
@@ -110,6 +111,9 @@ class ExternalTaskSensor(ControllerSensor):
         if self.execution_date_fn or not isinstance(self.execution_delta, timedelta | None):  # such as a relativedelta
             return None
         return self._wait(delta=format_duration(self.execution_delta) if self.execution_delta else None)
+
+    def compile_notes(self) -> list[str]:
+        return cut_short(self)
 
     def _get_dttm_filter(self, context: Context) -> list[Any]:
         date = context["logical_date"]

@@ -18,6 +18,12 @@ def overrides(task: BaseOperator, *methods: str) -> bool:
     return not all(getattr(method, "__module__", "").startswith("kubedag.") for method in found)
 
 
+def cut_short(task: BaseOperator) -> list[str]:
+    """A note on code that would run after the task has gone to the controller, where its pod ends."""
+    late = overrides(task, "execute", "poke", "post_execute") or task._post_execute_hook
+    return ["its pod ends where it starts to wait or trigger; move any code after that to the next task"] * bool(late)
+
+
 def runs_no_code(task: BaseOperator) -> bool:
     hooks = (task.on_execute_callback, task._pre_execute_hook, task._post_execute_hook)
     fixed = all(isinstance(each, str) and not has_marks(each) for each in leaves(task.templated_values()))
