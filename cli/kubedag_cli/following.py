@@ -15,7 +15,7 @@ from kubedag_runner.runs import run_status
 from .cluster import Cluster
 from .terminal import Progress
 
-_OUTAGE_SECONDS = 120
+OUTAGE_SECONDS = 120
 
 
 def versions(cluster: Cluster, run: Object) -> Iterator[Object]:
@@ -39,7 +39,7 @@ def versions(cluster: Cluster, run: Object) -> Iterator[Object]:
                     break
                 yield event["object"]
         except (ApiError, urllib3.exceptions.HTTPError) as error:
-            if time.monotonic() - heard > _OUTAGE_SECONDS:
+            if time.monotonic() - heard > OUTAGE_SECONDS:
                 raise Invalid(f"lost sight of the run {name}, which goes on: {error}") from None
             time.sleep(1)
 

@@ -1,13 +1,16 @@
 """The entry point. It knows the commands by name, so that help and completion import none of them."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from kubedag_core import __version__
 
 from .options import cluster_options
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Name: its module in `commands`, and its line of help.
 COMMANDS = {
@@ -17,10 +20,22 @@ COMMANDS = {
     "compile": ("deploy", "Print the manifests for an Airflow file or a dags folder"),
     "deploy": ("deploy", "Compile an Airflow file or a dags folder, and apply it"),
     "trigger": ("trigger", "Start a run"),
+    "dags": ("lists", "List the DAGs"),
+    "runs": ("lists", "List runs, newest first"),
     "show": ("show", "Show a run's tasks, their XComs, and why they wait"),
+    "logs": ("logs", "Print or follow a task's log"),
+    "clear": ("steering", "Run tasks again"),
+    "mark": ("steering", "Set tasks to success, failed or skipped"),
+    "cancel": ("steering", "Stop a run"),
+    "backfill": ("backfill", "Run a DAG for a range of past dates"),
+    "pause": ("steering", "Stop scheduling a DAG"),
+    "unpause": ("steering", "Schedule a DAG again"),
+    "assets": ("assets", "List asset updates, or post one"),
+    "ui": ("ui", "Serve the web page"),
     "variables": ("variables", "Manage Variables"),
     "connections": ("connections", "Manage connections"),
     "providers": ("providers", "Install Airflow providers here, without Airflow"),
+    "completion": ("completion", "Print the script for shell completion"),
 }
 
 
@@ -42,6 +57,13 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        commands = [CompletionItem(name, help=line) for name, (_, line) in COMMANDS.items()]
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [each for each in commands if each.value.startswith(incomplete)] + options
 
     def invoke(self, ctx: click.Context) -> Any:
         from kubedag_core.api import ApiError

@@ -47,7 +47,7 @@ def connect() -> "Cluster":
     return Cluster.from_kubeconfig(_given("kubeconfig"), _given("context"), _given("namespace"))
 
 
-def _json_object(ctx: click.Context, option: click.Parameter, text: str | None) -> dict[str, Any]:
+def json_object(ctx: click.Context, option: click.Parameter, text: str | None) -> dict[str, Any]:
     import msgspec
 
     try:
@@ -80,4 +80,8 @@ def project_options(command: Command) -> Command:
 
 
 date_option = click.option("--date", metavar="DATE", help="The logical date, such as 2027-01-31. Default: now.")
-conf_option = click.option("--conf", metavar="JSON", callback=_json_object, help="The run's conf, as a JSON object.")
+conf_option = click.option("--conf", metavar="JSON", callback=json_object, help="The run's conf, as a JSON object.")
+attempt_option = click.option(
+    "-a", "--attempt", type=click.IntRange(1), metavar="N", help="Which attempt, from 1. Default: the latest."
+)
+wait_option = click.option("--wait", is_flag=True, help="Follow the run to its end. Exits with 1 if it fails.")

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Self
 
@@ -59,6 +59,8 @@ def _table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, wrap: bo
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="seconds").replace("+00:00", "Z")
     return "" if value is None else " ".join(printable(str(value)).splitlines())
 
 
@@ -69,6 +71,16 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     lines = [list(headers), *([_cell(each) for each in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def print_rows(rows: list[Object], columns: dict[str, str], nothing: Callable[[], str]) -> None:
+    """A list as JSON, or as a table of some keys by their headers. `nothing` words the note for an empty one."""
+    if wants_json():
+        print_json(rows)
+    elif rows:
+        print_table(list(columns), ([row[key] for key in columns.values()] for row in rows))
+    if not rows:
+        click.echo(printable(nothing()), err=True)
 
 
 def _row(key: str, task: Object) -> list[object]:
@@ -89,6 +101,23 @@ def finish_with(run: Object) -> None:
     """Print a run that has ended, and exit as it did."""
     print_report(run)
     sys.exit(0 if run["state"] == "success" else 1)
+
+
+def print_task(task: Object) -> None:
+    """One task instance, with every attempt."""
+    if wants_json():
+        print_json(task)
+        return
+    click.echo(printable(f"{task['task']}: {task['state']}" + (f" ({task['reason']})" if task["reason"] else "")))
+    columns = {name.upper(): name for name in ("attempt", "try", "state", "started", "ended", "pod", "reason")}
+    if task["attempts"]:
+        click.echo()
+        print_table(list(columns), ([each[key] for key in columns.values()] for each in task["attempts"]))
+    xcoms = {key: json.dumps(value, ensure_ascii=False) for key, value in task["xcom"].items()}
+    for header, values in (("XCOM", xcoms), ("ARGUMENT", task["rendered"])):
+        if values:
+            click.echo()
+            print_table((header, "VALUE"), values.items())
 
 
 def print_report(run: Object) -> None:

@@ -5,18 +5,19 @@ import click
 from kubedag_core.model import Object
 
 from .. import actions
+from ..completing import dag_names
 from ..following import follow
-from ..options import cluster_options, conf_option, connect, date_option, wants_json
+from ..options import cluster_options, conf_option, connect, date_option, wait_option, wants_json
 from ..report import report
 from ..terminal import finish_with, print_json
 
 
 @click.command()
-@click.argument("dag")
+@click.argument("dag", shell_complete=dag_names)
 @date_option
 @conf_option
 @click.option("--run-id", metavar="ID", help="The Airflow run id.")
-@click.option("--wait", is_flag=True, help="Follow the run to its end. Exits with 1 if it fails.")
+@wait_option
 @cluster_options
 def trigger(dag: str, date: str | None, conf: Object, run_id: str | None, wait: bool) -> None:
     """Start a run of DAG, given by its name or its Airflow id."""
