@@ -57,4 +57,6 @@ def cause(error: BaseException) -> str:
         from .providers.missing import advice
 
         return text + advice(error.name)
+    if isinstance(error, ImportError) and (error.name or "").startswith("airflow"):
+        return text.replace(" (unknown location)", "; kubedag does not have this part of Airflow")
     return text

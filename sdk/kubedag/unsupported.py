@@ -17,7 +17,7 @@ class _InertMeta(type):
     def __getattr__(cls, name: str) -> Any:
         if not name[0].isupper():
             raise AttributeError(name)
-        return cls()  # a constant, such as RetryAction.FAIL
+        return _inert(name)  # a constant, such as RetryAction.FAIL
 
 
 class Inert(metaclass=_InertMeta):

@@ -11,7 +11,15 @@ from airflow.operators.python import PythonOperator
 def trace(name):
     def callback(context, *result):
         ti = context["ti"]
-        ti.xcom_push(name, [ti.try_number, ti.state in ("success", "failed", "skipped") and str(ti.state), str(context.get("exception")), *result])
+        ti.xcom_push(
+            name,
+            [
+                ti.try_number,
+                ti.state in ("success", "failed", "skipped") and str(ti.state),
+                str(context.get("exception")),
+                *result,
+            ],
+        )
 
     return callback
 

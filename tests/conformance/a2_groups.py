@@ -11,7 +11,9 @@ from airflow.utils.task_group import TaskGroup
 
 
 def step(name, **options):
-    return PythonOperator(task_id=name, python_callable=lambda task: [task.owner, *sorted(task.upstream_task_ids)], **options)
+    return PythonOperator(
+        task_id=name, python_callable=lambda task: [task.owner, *sorted(task.upstream_task_ids)], **options
+    )
 
 
 @task

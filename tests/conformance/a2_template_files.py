@@ -45,5 +45,11 @@ with DAG("a2_template_files", start_date=datetime(2024, 1, 1), schedule=None, pa
     PythonOperator(
         task_id="plain",
         python_callable=lambda *values: list(values),
-        op_args=[literal("{{ ds }}"), "two\n\n", "a\r\nb", "{# gone #}kept", "{% set n = [] %}{% do n.append(1) %}{{ n }}"],
+        op_args=[
+            literal("{{ ds }}"),
+            "two\n\n",
+            "a\r\nb",
+            "{# gone #}kept",
+            "{% set n = [] %}{% do n.append(1) %}{{ n }}",
+        ],
     )
