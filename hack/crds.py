@@ -13,6 +13,7 @@ import yaml
 
 from kubedag_core import names
 from kubedag_core.dag import DagSpec, DagStatus
+from kubedag_core.folder import FolderSpec, FolderStatus
 from kubedag_core.model import Object
 from kubedag_core.run import AssetEventStatus, AssetUpdate, RunSpec, RunStatus
 from kubedag_core.task import Bash, TaskSpec
@@ -35,6 +36,7 @@ def _fixed(field: str) -> Object:
 RULES: dict[type, list[Object]] = {
     TaskSpec: [_rule(" + ".join(f"(has(self.{each}) ? 1 : 0)" for each in ACTIONS) + " <= 1", "a task does one thing")],
     Bash: [_rule("has(self.command) != has(self.script)", "give either command or script")],
+    FolderSpec: [_rule("!(has(self.git) && has(self.volume))", "give git or volume, not both")],
     RunSpec: [
         *map(_fixed, ("dag", "logicalDate", "runId")),
         _rule(
@@ -141,6 +143,20 @@ RESOURCES: dict[str, tuple[type, type, list[Object]]] = {
             AGE,
             _column("Message", ".status.message"),
             _column("Run id", ".status.runId", wide=True),
+        ],
+    ),
+    "DAGFolder": (
+        FolderSpec,
+        FolderStatus,
+        [
+            _column("Ready", _ready("status")),
+            _column("Reason", _ready("reason")),
+            _column("DAGs", ".status.dagCount", "integer"),
+            _column("Errors", ".status.errorCount", "integer"),
+            AGE,
+            _column("Message", _ready("message")),
+            _column("Ref", ".spec.git.ref", wide=True),
+            _column("Commit", ".status.commit", wide=True),
         ],
     ),
     "AssetEvent": (

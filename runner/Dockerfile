@@ -13,6 +13,10 @@ RUN python -c "import tomllib; print(*tomllib.load(open('/tmp/pyproject.toml', '
       >/tmp/requirements.txt \
  && pip install --no-cache-dir --quiet --root-user-action=ignore -r /tmp/requirements.txt && rm /tmp/*
 
+# For DAGFolders that come from git.
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends git openssh-client >/dev/null \
+ && rm -rf /var/lib/apt/lists/*
+
 COPY core/kubedag_core /opt/kubedag/kubedag_core
 COPY sdk/kubedag /opt/kubedag/kubedag
 COPY runner/kubedag_runner /opt/kubedag/kubedag_runner

@@ -13,12 +13,13 @@ from .cluster import Cluster
 PROJECT_LABEL = f"{names.GROUP}/project"
 _WRITERS = 8
 _LISTED = 4
+Action = Literal["created", "changed", "unchanged", "pruned", "left", "refused"]
 
 
 class Change(NamedTuple):
     dag: str
     airflow: int
-    action: Literal["created", "changed", "unchanged", "pruned", "left", "refused"]
+    action: Action
     detail: str
     resource: Object
 
@@ -29,6 +30,9 @@ def plan(cluster: Cluster, compiled: Compiled, project: str, *, prune: bool) -> 
     for dag in compiled.dags:
         wanted = dag | {"metadata": dag["metadata"] | {"labels": {PROJECT_LABEL: project}}}
         old = live.pop(dag["metadata"]["name"], None)
+        if old and (folder := old["metadata"].get("labels", {}).get(names.FOLDER_LABEL)):
+            changes.append(_change(wanted, "refused", f"it belongs to the DAGFolder {folder}"))
+            continue
         detail = "; ".join(_differences(old, wanted)) if old else f"{len(dag['spec']['tasks'])} tasks"
         changes.append(_change(wanted, "created" if not old else "changed" if detail else "unchanged", detail))
     layout = compiled.layout
@@ -44,13 +48,13 @@ def plan(cluster: Cluster, compiled: Compiled, project: str, *, prune: bool) -> 
     return changes
 
 
-def _change(dag: Object, action: Literal["created", "changed", "unchanged", "pruned", "left"], detail: str) -> Change:
+def _change(dag: Object, action: Action, detail: str) -> Change:
     return Change(names.dag_id(dag), dag["spec"].get("airflow", 3), action, detail, dag)
 
 
 def _project(dag: Object) -> str | None:
-    project: str | None = dag["metadata"].get("labels", {}).get(PROJECT_LABEL)
-    return project
+    labels: dict[str, str] = dag["metadata"].get("labels", {})
+    return None if names.FOLDER_LABEL in labels else labels.get(PROJECT_LABEL)
 
 
 def _differences(old: Object, new: Object) -> list[str]:

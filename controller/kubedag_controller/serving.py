@@ -8,7 +8,7 @@ from kubedag_core import names
 from kubedag_core.api import ApiError, Kind
 from kubedag_core.clock import parse_duration
 
-from . import asset_events, dags, dispatch, pruning, runs
+from . import asset_events, dags, dispatch, folders, pruning, runs
 from .known import Activity
 from .space import WATCHED, Space
 from .work import Key
@@ -30,7 +30,7 @@ async def serve(space: Space) -> None:
         if key[0] == "slots":
             dispatch.hand_out(space)
             return None
-        return await {"dags": dags.step, "dagruns": runs.step}[key[0]](space, key[1])
+        return await {"dags": dags.step, "dagruns": runs.step, "dagfolders": folders.step}[key[0]](space, key[1])
 
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(space.queue.serve(step))

@@ -13,11 +13,13 @@ DAG_LABEL = f"{GROUP}/dag"
 RUN_LABEL = f"{GROUP}/run"
 RUN_UID_LABEL = f"{GROUP}/run-uid"
 TASK_LABEL = f"{GROUP}/task"
-ROLE_LABEL = f"{GROUP}/role"  # attempt, xcom, revision, bundle or ledger
+ROLE_LABEL = f"{GROUP}/role"  # attempt, xcom, revision, bundle, ledger, sync or report
+FOLDER_LABEL = f"{GROUP}/folder"  # the DAGFolder that may write a DAG
 BUNDLE_LABEL = f"{GROUP}/bundle"
 WATCH_LABEL = f"{GROUP}/watch"  # the controller sees only the pods and ConfigMaps that have it
 
 CURSOR_NOTE = f"{GROUP}/cursor"  # on a DAG: a copy of status.cursor
+FILE_NOTE = f"{GROUP}/file"  # on a folder's DAG: the file that makes it
 TRIGGER_NOTE = f"{GROUP}/triggered-by"  # on a run: a digest of the task instance that started it
 
 VARIABLES_SECRET = "kubedag-variables"

@@ -33,9 +33,9 @@ def parse_dag(resource: Object) -> DagSpec:
     with at("spec.assets"):
         assets.uris(spec.assets)
     with at("spec"):
-        _check_pod_options(spec)
+        check_pod_options(spec)
     with at("spec.defaults"):
-        _check_options(spec.defaults or TaskOptions())
+        check_options(spec.defaults or TaskOptions())
     _check_paths(spec)
     _check_graph(spec.tasks)
     for task in spec.tasks:
@@ -116,7 +116,7 @@ def _check_size(size: Any, tasks: dict[str, list[str]]) -> None:
 
 def _check_task(task: TaskSpec, spec: DagSpec) -> None:
     _check_id(task.id)
-    _check_options(task)
+    check_options(task)
     if len(actions := [name for name in ACTIONS if getattr(task, name)]) > 1:
         raise Invalid(f"has {' and '.join(actions)}; a task does one thing")
     if task.python and not re.fullmatch(r"[\w./-]+[:.][\w.]+", task.python.callable):
@@ -143,11 +143,11 @@ def check_wait(wait: Wait) -> None:
         parse_moment(text)
 
 
-def _check_options(options: TaskOptions) -> None:
+def check_options(options: TaskOptions) -> None:
     _check_duration("retryDelay", options.retry_delay)
     _check_duration("maxRetryDelay", options.max_retry_delay)
     _check_duration("timeout", options.timeout)
-    _check_pod_options(options)
+    check_pod_options(options)
 
 
 class _Container(msgspec.Struct, rename="camel"):
@@ -183,7 +183,7 @@ class _Pod(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
     spec: _PodSpec | None = None
 
 
-def _check_pod_options(options: PodOptions) -> None:
+def check_pod_options(options: PodOptions) -> None:
     for field, value, kind in (
         ("podTemplate", options.pod_template, _Pod),
         ("env", options.env if isinstance(options.env, list) else None, list[_Named]),

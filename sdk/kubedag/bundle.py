@@ -1,6 +1,5 @@
 """A project's code as one tar.gz file, named by its hash."""
 
-import hashlib
 import io
 import os
 import tarfile
@@ -9,14 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from kubedag_core import limits
+from kubedag_core.bundle_records import digest_of
 from kubedag_core.model import Invalid
 
 UNPACKED_BYTES = 16 * limits.BUNDLE_BYTES
 _GZIP = 31  # zlib's own gzip header has no time or name in it
-
-
-def digest_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def pack(files: Mapping[str, Path]) -> bytes:

@@ -31,9 +31,10 @@ metadata:
   namespace: {{ quote . }}
   labels: {{- include "kubedag.labels" $ | nindent 4 }}
 rules:
-  - {apiGroups: [kubedag.io], resources: [dags], verbs: [get, list, watch, patch]}
+  - {apiGroups: [kubedag.io], resources: [dags], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [kubedag.io], resources: [dagfolders], verbs: [get, list, watch]}
   - {apiGroups: [kubedag.io], resources: [dagruns, assetevents], verbs: [get, list, watch, create, patch, delete]}
-  - {apiGroups: [kubedag.io], resources: [dags/status, dagruns/status, assetevents/status], verbs: [patch]}
+  - {apiGroups: [kubedag.io], resources: [dags/status, dagruns/status, dagfolders/status, assetevents/status], verbs: [patch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}

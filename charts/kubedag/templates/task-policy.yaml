@@ -1,4 +1,5 @@
 # A task may write its own record, the overflow of its own XComs, and Variables. Its token names its pod.
+# A DAGFolder's pod has the same account, and may also write the parts of its own report again.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -22,6 +23,10 @@ spec:
       expression: request.userInfo.?extra['authentication.kubernetes.io/pod-name'].orValue(['/'])[0]
     - name: labels
       expression: object.metadata.?labels.orValue({})
+    - name: part
+      expression: >-
+        object.metadata.name.startsWith(variables.pod + '.') && object.metadata.name.matches('[.][0-9]{1,2}$')
+        && !has(object.metadata.finalizers)
   validations:
     - reason: Forbidden
       message: a task may write only its own result and Variables
@@ -29,10 +34,11 @@ spec:
         request.resource.resource == 'secrets'
         ? object.metadata.name == 'kubedag-variables' && object.type == 'Opaque'
           && !has(object.metadata.ownerReferences) && !object.?immutable.orValue(false)
+        : variables.labels[?'kubedag.io/role'].orValue('') == 'report'
+        ? variables.part && size(variables.labels) == 1 && variables.pod.matches('-sync-[0-9a-f]{8}$')
         : request.operation == 'CREATE'
-        ? object.metadata.name.startsWith(variables.pod + '.') && object.metadata.name.matches('[.][0-9]{1,2}$')
-          && variables.labels[?'kubedag.io/role'].orValue('') == 'xcom' && size(variables.labels) == 2
-          && 'kubedag.io/run' in variables.labels && !has(object.metadata.finalizers)
+        ? variables.part && variables.labels[?'kubedag.io/role'].orValue('') == 'xcom' && size(variables.labels) == 2
+          && 'kubedag.io/run' in variables.labels
         : object.metadata.name == variables.pod
           && object.data.assignment == oldObject.data.assignment
           && (!has(oldObject.data.claim) || object.data.claim == oldObject.data.claim)

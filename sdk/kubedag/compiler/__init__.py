@@ -1,12 +1,12 @@
 """From Airflow files to DAG resources and the bundle that their tasks run from."""
 
-import base64
 import functools
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kubedag_core import limits, names
+from kubedag_core import names
+from kubedag_core.bundle_records import bundle_records, digest_of
 from kubedag_core.dag import DagSpec, Source
 from kubedag_core.model import Invalid, Object
 from kubedag_core.validation import parse_dag
@@ -38,18 +38,7 @@ class Compiled:
 
     @functools.cached_property
     def config_maps(self) -> list[Object]:
-        digest, size = bundles.digest_of(self.bundle), limits.BUNDLE_PART_BYTES
-        labels = {names.ROLE_LABEL: "bundle", names.BUNDLE_LABEL: digest[:20]}
-        return [
-            {
-                "apiVersion": "v1",
-                "kind": "ConfigMap",
-                "metadata": {"name": names.bundle_part(digest, number), "labels": dict(labels)},
-                "immutable": True,
-                "binaryData": {names.BUNDLE_KEY: base64.b64encode(self.bundle[start : start + size]).decode()},
-            }
-            for number, start in enumerate(range(0, len(self.bundle), size))
-        ]
+        return bundle_records(self.bundle)
 
 
 class _Notes(NamedTuple):
@@ -110,7 +99,7 @@ def compile_path(
         notes.add("bundle", left_out)
     if layout.is_whole:
         notes.add("kubedag.yaml", [f"no DAG matches {each!r}" for each in project.unmatched(specs)])
-    digest = bundles.digest_of(compiled.bundle)
+    digest = digest_of(compiled.bundle)
     for _, spec in sorted(specs.items()):
         spec.assets = _by_uri(spec.assets, asset_uris)
         if spec.source and bundle:
