@@ -19,6 +19,9 @@ _CONTEXT_VARIABLES = offer("context", "context_to_airflow_vars") | offer(
     "providers.host", "AIRFLOW_VAR_NAME_FORMAT_MAPPING=CONTEXT_VARIABLES DEFAULT_FORMAT_PREFIX=CONTEXT_PREFIX"
 )
 _STORAGE = offer("providers.storage", "ObjectStoragePath")
+_YAML = {
+    name: f"yaml:{name}" for name in ("safe_load", "safe_load_all", "safe_dump", "load", "FullLoader", "YAMLError")
+}
 _SENSOR = offer("sensors.base", "BaseSensorOperator PokeReturnValue poke_mode_only")
 _BASH = offer("sensors.checks", "BashSensor")
 _FILE = offer("sensors.checks", "FileSensor")
@@ -216,9 +219,6 @@ NAMES: dict[str, dict[str, str]] = {
     | offer("providers.programs", "execute_in_subprocess"),
     "airflow.utils.strings": offer("providers.containers", "get_random_string to_boolean"),
     "airflow.utils.timeout": _TIMEOUT,
-    "airflow.utils.yaml": {
-        name: f"yaml:{name}" for name in ("safe_load", "safe_load_all", "load", "FullLoader", "YAMLError")
-    }
-    | {"dump": "yaml:safe_dump"},
+    "airflow.utils.yaml": _YAML | {"dump": "yaml:safe_dump"},
     "airflow.version": offer("providers.host", "version=VERSION"),
 }
