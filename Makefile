@@ -5,7 +5,7 @@ ON_CLUSTER := eval "$$(hack/cluster env)";
 # One cluster serves every checkout and shell, so installs take turns.
 ALONE := $(shell command -v flock >/dev/null && echo flock --close $${TMPDIR:-/tmp}/kubedag-install.lock)
 
-.PHONY: help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench compat down crds
+.PHONY: browser ui-image ui-bench help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench compat down crds
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 18
@@ -29,7 +29,7 @@ lint: .venv/ready ## Style, types, import rules, and drift of the CRDs
 unit: .venv/ready ## The tests that need no cluster
 	$(BIN)/pytest -q -n 2 --ignore tests/cluster
 
-cluster-tests: test-install provider-images ## The tests that run pods
+cluster-tests: test-install provider-images ui-image browser ## The tests that run pods
 	$(ON_CLUSTER) pytest -q -n 4 --dist worksteal tests/cluster
 
 install: .venv/ready ## Start the test cluster, build both images, and install the chart
@@ -42,6 +42,15 @@ provider-images: install ## Build the image of examples/providers, and those tha
 	hack/cluster build localhost/kubedag-providers:dev -q examples/providers
 	hack/cluster build localhost/kubedag-test-providers:dev -q tests/providers
 	$(ON_CLUSTER) hack/cluster build localhost/kubedag-test-servers:dev -q $${LAB_BASE_IMAGE:+--build-arg BASE=$$LAB_BASE_IMAGE} tests/providers/servers
+
+ui-image: install ## Build the image that the chart's web page runs
+	$(ON_CLUSTER) hack/cluster build localhost/kubedag-cli:dev -q $${LAB_BASE_IMAGE:+--build-arg BASE=$$LAB_BASE_IMAGE} -f cli/Dockerfile .
+
+browser: ## Install Chromium for the page's tests, unless it is on PATH or named by CHROMIUM
+	@[[ -n $${CHROMIUM:-} ]] || type chromium &>/dev/null || { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium >/dev/null; }
+
+ui-bench: test-install browser ## Measure the commands and the web page, with 1,000 DAGs and 1,000 tasks
+	$(ON_CLUSTER) python -m benchmarks.interfaces
 
 provider-imports: .venv/ready ## Count the provider modules that import, beside real Airflow
 	pkg-config --exists libmariadb || { apt-get update -qq && apt-get install -y -qq gcc libmariadb-dev pkg-config; }

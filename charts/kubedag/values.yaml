@@ -68,6 +68,17 @@ objectStore:
   # Credentials come from the task's environment or service account.
   url: ""
 
+ui:
+  # Runs the web page in the cluster, as the Service RELEASE-ui. Each visitor signs in with their own Kubernetes token.
+  # It speaks plain HTTP: reach it with `kubectl port-forward`, or through an Ingress with TLS.
+  enabled: false
+  # Built from cli/Dockerfile. It is pulled and placed like the controller.
+  image: localhost/kubedag-cli:dev
+  # The host names of that Ingress. Any other name but localhost is refused.
+  hosts: []
+  resources:
+    requests: {cpu: 10m, memory: 96Mi}
+
 podMonitor:
   # Needs the Prometheus operator.
   enabled: false
