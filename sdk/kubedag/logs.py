@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 _OURS = (str(Path(__file__).parent) + "/", "<frozen importlib")
+_RUNNER = "/kubedag_runner/"
 
 
 class _Log:
@@ -38,7 +39,7 @@ def log_to_stdout() -> None:
 
 
 def user_frames(frames: traceback.StackSummary) -> list[traceback.FrameSummary]:
-    return [frame for frame in frames if not frame.filename.startswith(_OURS)]
+    return [frame for frame in frames if not frame.filename.startswith(_OURS) and _RUNNER not in frame.filename]
 
 
 def readable(error: BaseException) -> str:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from .logs import LoggingMixin
 
+_TIDY_SECONDS = 5
+
 
 class SubprocessResult(NamedTuple):
     exit_code: int
@@ -49,6 +51,10 @@ class SubprocessHook(LoggingMixin):
                 return SubprocessResult(child.wait(), last)
             except BaseException:
                 self.send_sigterm()
+                with contextlib.suppress(subprocess.TimeoutExpired):  # time for its traps to tidy up
+                    sys.stdout.write(child.communicate(timeout=_TIDY_SECONDS)[0].decode(errors="backslashreplace"))
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(child.pid, signal.SIGKILL)
                 raise
             finally:
                 self._group = None
