@@ -48,6 +48,7 @@ def measure(command: list, folder: str) -> tuple[float, float]:
     def once() -> tuple[float, float]:
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         settings = {"AIRFLOW_HOME": f"{folder}/.home", "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
+        settings |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": f"{folder}/.bytecode"}
         subprocess.run(command, cwd=folder, env=os.environ | settings, check=True, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, time.perf_counter() - started

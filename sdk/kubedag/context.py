@@ -99,7 +99,7 @@ def build_context(ti: "TaskInstance") -> Context:
         prev_data_interval_end_success=_date(past.interval_end if past else None),
         prev_start_date_success=_date(past.started if past else None),
         prev_end_date_success=_date(past.ended if past else None),
-        params={**task.params, **run.conf},
+        params={**(task.params or {}), **run.conf},
         macros=Lazy(importlib.import_module, "kubedag.macros"),
         var={"value": VariableAccessor(False), "json": VariableAccessor(True)},
         conn=ConnectionAccessor(),

@@ -137,7 +137,7 @@ class DAG(DagOptions):
         self.task_dict: MutableMapping[str, Node] = {}
         self.task_group_dict: dict[str, TaskGroup] = {}
         self.edge_labels: dict[str, dict[str, str]] = {}  # by downstream id, then upstream id
-        self.suffixes: dict[str, int] = {}  # the last number given to each repeated id
+        self.suffixes: dict[str, int] = {}  # the highest number after each repeated id
         self.expansions: list[Expansion] = []  # the inputs of its mapped tasks and groups
         self.task_group = TaskGroup(None, dag=self)
         self.is_subdag = False
@@ -233,14 +233,14 @@ class DAG(DagOptions):
         task.start_date = max(filter(None, (task.start_date, self.start_date)), default=None)
         task.end_date = min(filter(None, (task.end_date, self.end_date)), default=None)
         (group or self.task_group).add(task)
-        self.expansions += [task.expansion] if task.expansion else []
+        self.expansions += [task.expansion] if task.is_mapped and task.expansion else []
 
     def add_tasks(self, tasks: Iterable[Node]) -> None:
         for task in tasks:
             self.add_task(task)
 
     def set_dependency(self, upstream_task_id: str, downstream_task_id: str) -> None:
-        self.get_task(upstream_task_id).link(self.get_task(downstream_task_id))
+        self.get_task(upstream_task_id).draw_edge(self.get_task(downstream_task_id))
 
     def topological_sort(self) -> tuple[Node, ...]:
         import graphlib

@@ -79,7 +79,8 @@ class _BashDecoratedOperator(DecoratedOperator, BashOperator):
     custom_operator_name = "@task.bash"
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**kwargs | {"bash_command": "", "multiple_outputs": False})
+        kwargs.update(bash_command="", multiple_outputs=False)
+        super().__init__(**kwargs)
 
     def execute(self, context: Context) -> Any:
         context.update(self.op_kwargs)

@@ -10,6 +10,7 @@ class Dialect(NamedTuple):
     pulls_from_any_task: bool  # xcom_pull with no task_ids; the same rule drops the gaps in a list
     skipping_ends_task: bool  # so a branch that skips something pushes no return value
     skip_calls_success: bool  # a task that skips itself also runs its on_success_callback
+    inner_tuples: bool  # a tuple inside a list or dict is still one after an XCom, and not a list
     legacy_context: bool  # execution_date, next_ds, yesterday_ds and the like
 
 
@@ -20,6 +21,7 @@ DIALECTS = {
         pulls_from_any_task=True,
         skipping_ends_task=False,
         skip_calls_success=True,
+        inner_tuples=False,
         legacy_context=True,
     ),
     3: Dialect(
@@ -28,6 +30,7 @@ DIALECTS = {
         pulls_from_any_task=False,
         skipping_ends_task=True,
         skip_calls_success=False,
+        inner_tuples=True,
         legacy_context=False,
     ),
 }

@@ -84,7 +84,7 @@ def connect(upstream: Any, downstream: Any, label: Label | None = None) -> None:
     starts = [task for each in befores if not isinstance(each, Label) for task in each.leaves]
     stops = [task for each in afters if not isinstance(each, Label) for task in each.roots]
     for start, stop in itertools.product(starts, stops):
-        start.link(stop, label.label if label else None)
+        start.draw_edge(stop, label.label if label else None)
     for each in afters:
         if isinstance(each, Label):
             each.before += befores

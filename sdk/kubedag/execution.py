@@ -15,7 +15,7 @@ from kubedag_core.clock import parse_duration
 from kubedag_core.dag import DagSpec
 from kubedag_core.task import Callback, TaskOptions
 
-from . import dates, exceptions, loading, logs, notices, places, runtime, scope, xcom
+from . import aliases, dates, exceptions, loading, logs, notices, places, runtime, scope, xcom
 from .baseoperator import BaseOperator
 from .context import Context, context_to_airflow_vars
 from .dags import DAG
@@ -23,6 +23,7 @@ from .enums import DagRunState, TaskInstanceState
 from .instance import DagRun, TaskInstance
 from .mapping import MappedOperator
 from .nodes import Node
+from .params import ParamsDict
 from .services import InstanceFacts, Services
 
 log = logging.getLogger("airflow.task")
@@ -46,9 +47,10 @@ class HandOver(BaseException):
 
 def preload() -> None:
     """Import what tasks usually need, while a pod waits for its turn."""
-    ours = ("manifest", "decorators", "operators.bash", "operators.empty", "aliases.names", "asset_events", "macros")
+    ours = ("manifest", "decorators", "operators.bash", "operators.empty", "asset_events", "macros")
     for name in ("jinja2", "jinja2.ext", "pendulum", "subprocess", *(f"kubedag.{each}" for each in ours)):
         importlib.import_module(name)
+    aliases.table()
 
 
 def execute(spec: DagSpec, assignment: Assignment, home: Path, services: Services) -> Outcome:
@@ -106,7 +108,8 @@ def _take_defaults(task: Node, defaults: TaskOptions) -> None:
     for name, value in {"execution_timeout": timeout, **mail}.items():
         if value is not None and name not in task.given_options:
             setattr(task, name, value)
-    task.params.update({name: value for name, value in (defaults.params or {}).items() if name not in task.params})
+    own, task.params = task.params, ParamsDict(defaults.params)
+    task.params.update(own or {})
 
 
 def _failure(error: BaseException) -> Outcome:
@@ -147,7 +150,7 @@ def _attempt(ti: TaskInstance, context: Context) -> Outcome:
 
 
 def _run(ti: TaskInstance, context: Context) -> None:
-    context["params"] = ti.task.params.for_run(ti.dag_run.conf)
+    context["params"] = ParamsDict(ti.task.params).for_run(ti.dag_run.conf)
     task = _prepare(ti, context)
     if task._pre_execute_hook:
         task._pre_execute_hook(context)

@@ -35,10 +35,14 @@ class Expansion:
         """The arguments that it is known to give."""
         return list(self.value)
 
+    def outputs(self) -> list[XComArg]:
+        """The outputs of tasks that are mapped over."""
+        given = self.value.values() if isinstance(self.value, dict) else [self.value]
+        return [each for each in given if isinstance(each, XComArg)]
+
     def counts(self, task_id: str) -> bool:
         """Whether the number of instances comes from this task's return value."""
-        given = self.value.values() if isinstance(self.value, dict) else [self.value]
-        sources = (source for each in given if isinstance(each, XComArg) for source in each.iter_references())
+        sources = (source for each in self.outputs() for source in each.iter_references())
         return any((task.task_id, key) == (task_id, RETURN_KEY) for task, key in sources)
 
     def size(self) -> Any:

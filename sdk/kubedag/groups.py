@@ -56,7 +56,8 @@ class TaskGroup(DependencyMixin):
             self.group_id = parent_group.child_id(group_id)
             if self.group_id in dag.task_group_dict or self.group_id in dag.task_dict:
                 raise DuplicateTaskIdFound(f"the DAG already has a task or group {self.group_id!r}")
-            dag.task_group_dict[self.group_id] = parent_group.children[self.group_id] = self
+            dag.task_group_dict[self.group_id] = self
+            parent_group._adopt(self.group_id, self)
 
     def __enter__(self) -> Self:
         scope.current.groups.append(self)
@@ -99,18 +100,21 @@ class TaskGroup(DependencyMixin):
         if self.child_id(label) not in taken:
             return label
         stem = re.sub(r"__\d+$", "", label)
-        number = self.dag.suffixes.get(self.child_id(stem), 1)
-        while self.child_id(f"{stem}__{number}") in taken:
-            number += 1
-        self.dag.suffixes[self.child_id(stem)] = number
-        return f"{stem}__{number}"
+        return f"{stem}__{self.dag.suffixes.get(self.child_id(stem), 0) + 1}"
+
+    def _adopt(self, child_id: str, child: "Node | TaskGroup") -> None:
+        self.children[child_id] = child
+        stem, _, number = child_id.rpartition("__")
+        if number.isdecimal():
+            self.dag.suffixes[stem] = max(self.dag.suffixes.get(stem, 0), int(number))
 
     def add(self, task: Node) -> Node:
         """Move a task into the group. Its id stays."""
         task.dag = self.dag
         if task.task_group:
             task.task_group.children.pop(task.task_id, None)
-        task.task_group, self.children[task.task_id] = self, task
+        task.task_group = self
+        self._adopt(task.task_id, task)
         return task
 
     def has_task(self, task: Node) -> bool:

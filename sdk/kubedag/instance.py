@@ -152,7 +152,7 @@ class TaskInstance(_OfRun):
     def xcom_push(self, key: str, value: Any, execution_date: Any = None) -> None:
         if not isinstance(key, str) or not key:
             raise ValueError(f"an XCom key must be a string with something in it, not {key!r}")
-        text = xcom.encode(value)
+        text = xcom.encode(value, inner_tuples=self.task.dag.dialect.inner_tuples)
         self.services.push(key, text)
         self.pushed[key] = text
         self.lengths[key] = xcom.length(value)

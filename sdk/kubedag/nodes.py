@@ -12,6 +12,7 @@ from .brackets import Bracket
 from .edges import DependencyMixin, connect
 from .enums import NOTSET, TriggerRule
 from .exceptions import AirflowException
+from .expansion import Expansion, MappedArgument
 from .options import DEFAULTS, OPTION_NAMES, RENAMED, Options
 from .params import ParamsDict
 from .templates import Templater, leaves
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from kubedag_core.task import TaskSpec
 
     from .dags import DAG
-    from .expansion import Expansion
     from .groups import TaskGroup
 
 
@@ -42,7 +42,7 @@ class Node(Options, Templater, DependencyMixin, Bracket):
     is_teardown = False
     on_failure_fail_dagrun = False
     task_group: "TaskGroup | None" = None
-    expansion: "Expansion | None" = None
+    expansion: Expansion | None = None
     _dag: "DAG | None" = None
     _task_display_name: str | None = None
 
@@ -139,7 +139,7 @@ class Node(Options, Templater, DependencyMixin, Bracket):
     def leaves(self) -> "Sequence[Node]":
         return [self]
 
-    def link(self, after: "Node", label: str | None = None) -> None:
+    def draw_edge(self, after: "Node", label: str | None = None) -> None:
         """Draw one edge. A task with no DAG joins that of the other."""
         dag = self._dag or after._dag
         if dag is None:
@@ -158,6 +158,8 @@ class Node(Options, Templater, DependencyMixin, Bracket):
         for value in leaves(self.templated_values()):
             if isinstance(value, XComArg):
                 connect(value, self)
+            elif isinstance(value, MappedArgument):
+                connect(value.expansion.outputs(), self)
 
     def get_direct_relative_ids(self, upstream: bool = False) -> set[str]:
         return self.upstream_task_ids if upstream else self.downstream_task_ids

@@ -1,6 +1,7 @@
 """Params: values that a DAG declares and a run's conf may override."""
 
 from collections.abc import Iterator, Mapping, MutableMapping
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from .enums import NOTSET
@@ -35,7 +36,12 @@ class Param:
             return None
         import jsonschema
 
-        validator = jsonschema.Draft202012Validator(self.schema, format_checker=jsonschema.FormatChecker())
+        formats = jsonschema.FormatChecker()
+        # Any ISO 8601 time will do, as in Airflow 2: defaults are often written as f"{datetime.now()}".
+        formats.checks("date-time", ValueError)(
+            lambda text: not isinstance(text, str) or bool(datetime.fromisoformat(text))
+        )
+        validator = jsonschema.Draft202012Validator(self.schema, format_checker=formats)
         return next((str(error.message) for error in validator.iter_errors(value)), None)
 
 

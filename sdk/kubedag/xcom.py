@@ -13,8 +13,15 @@ RETURN_KEY = "return_value"
 _TAG = "__type__"
 
 
-def encode(value: Any) -> str:
-    return json.dumps(_plain(value), separators=(",", ":"))
+def encode(value: Any, *, inner_tuples: bool = True) -> str:
+    kept = value if inner_tuples or isinstance(value, tuple) else _without_tuples(value)
+    return json.dumps(_plain(kept), separators=(",", ":"))
+
+
+def _without_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_tuples(each) for key, each in value.items()}
+    return [_without_tuples(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def decode(text: str) -> Any:

@@ -23,12 +23,15 @@ def contents(compiled):
 
 def test_code_and_data_travel_and_secrets_stay(project):
     key = '{"private_key": "-----BEGIN PRIVATE KEY-----"}'
-    project.dag("def later(): import shared.text; open('/opt/airflow/seeds/a.csv')\nd = DAG('d')")
+    project.dag("""
+        def later(): import shared.text; open('/opt/airflow/seeds/a.csv'); print('private', 'https://x/private/')
+        d = DAG('d')
+    """)
     project.write(
         dict.fromkeys(("dags/sql/q.sql", "plugins/p.py", "include/i.csv", "shared/text.py", "seeds/a.csv"), "")
     )
     project.write(
-        dict.fromkeys(("dags/.env", "dags/.git/HEAD", "dags/tls.pem", "dags/prod.env", "logs/x", "notes.md"), "")
+        dict.fromkeys(("dags/.env", "dags/.git/HEAD", "dags/tls.pem", "dags/prod.env", "logs/x", "private/x"), "")
     )
     project.write({"dags/account.json": key, "dags/big/raw.bin": "", "dags/kubedag.yaml": "exclude: [big/]"})
     (project.home.parent / "outside").write_text("")

@@ -188,3 +188,8 @@ def test_tasks_that_share_a_path_get_a_workspace(project, command, path, workspa
     assert spec.get("workspace") == (workspace and {"path": workspace})
     assert ("gets a workspace" in spec["notes"]) == bool(workspace)
     assert "workspace" not in project.spec(body, overrides=DagSettings(workspace=False))
+
+
+def test_a_secret_that_matches_the_code_by_chance_is_no_error(project):
+    body = "Variable.get('password')\nwith DAG('d'): EmptyOperator(task_id='load_postgres')"
+    assert list(project.spec(body, variables={"password": "postgres"})["tasks"]) == ["load_postgres"]

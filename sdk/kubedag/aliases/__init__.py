@@ -56,13 +56,17 @@ class _ProviderFolders:
 
 
 class _Alias(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Importing the module `decorators.task_group` must not replace the function of that name."""
+        if not isinstance(value, _Alias) or name not in table().get(self.__name__, ()):
+            super().__setattr__(name, value)
+
     def __getattr__(self, name: str) -> Any:
         names = (table() if self.__name__ in table() else _compat())[self.__name__]
         if name == "__all__":
             return [each for each in names if not each.startswith("_")]
         if name in names:
-            setattr(self, name, resolve(names[name]))
-            return vars(self)[name]
+            return vars(self).setdefault(name, resolve(names[name]))
         if f"{self.__name__}.{name}" in table():
             return importlib.import_module(f"{self.__name__}.{name}")
         from .names import EVERYWHERE

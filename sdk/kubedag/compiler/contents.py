@@ -54,23 +54,29 @@ def bundle_contents(layout: Layout, dag_files: list[Path], exclude: list[str]) -
     others = [each for place in sorted(places) for each in sorted(place.iterdir()) if each != layout.dags]
     picker = _Picker(layout, exclude)
     fresh = picker.add([layout.path if loose else layout.dags, *(e for e in others if e.name in SIDE_FOLDERS)])
+    others = [each for each in others if each.name not in SIDE_FOLDERS]
     while fresh and others:
         text = "\n".join(file.read_text(errors="replace") for file in fresh if file.suffix in (".py", ".sh", ".sql"))
         modules = {name.partition(".")[0] for name in imported_names(text)}
+        text = re.sub(r"\w://\S+", "", text)
         segments = set(re.findall(r"""["'/ ]([\w.-]+)(?=["'/ ])""", text))
         code = [each for each in others if each.name.removesuffix(".py") in modules]
         code += [each / f"{name}.py" for each in others if each.name == "config" for name in sorted(modules)]
         named = [each for each in others if each.name in segments and each not in code and _is_path_in(each, text)]
         others = [each for each in others if each not in code and each not in named]
-        fresh = picker.add([*code, *filter(picker.is_small, named)])
+        named = [each for each in named if each.parent not in (Path("/"), Path.home()) or each.is_file()]
+        named = list(filter(picker.is_small, named))
+        picker.notes += [f"holds {each.name}/, which the code names" for each in named if each.is_dir()]
+        fresh = picker.add([*code, *named])
     picker.files |= {layout.in_bundle(file): file for file in dag_files}
     return picker.files, picker.notes
 
 
 def _is_path_in(entry: Path, text: str) -> bool:
-    """Whether the text has the entry's name as a whole string or as part of a path, not just as a word."""
+    """Whether the text has the entry's name as part of a path, not just as a word."""
     name = re.escape(entry.name)
-    pattern = rf"""["'/]{name}["'/]| {name}/""" if entry.is_dir() or not entry.suffix else name
+    as_folder = rf"""["'/ ]{name}/|/{name}["']|(/ *|join\(.*, *)["']{name}["']"""
+    pattern = name if entry.suffix and not entry.is_dir() else as_folder
     return entry.name not in _NEVER_MENTIONED and not entry.name.startswith(".") and bool(re.search(pattern, text))
 
 

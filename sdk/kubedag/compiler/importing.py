@@ -18,6 +18,7 @@ from .layout import Layout
 from .secrecy import Reader
 
 _TIMEOUT_SETTING = "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT"
+_NOT_THE_PROJECTS = (os.path.dirname(os.__file__), os.path.dirname(loading.__file__))
 # What the runner image holds beside the standard library.
 _IN_IMAGE = {
     *("airflow", "croniter", "dateutil", "jinja2", "jsonschema", "kubedag", "markupsafe", "msgspec", "pendulum"),
@@ -82,7 +83,8 @@ class Importer:
         return found
 
     def _in_project(self, file: str) -> bool:
-        return file.startswith(f"{self.layout.home}/") and "-packages/" not in file and not file.startswith(sys.prefix)
+        installed = "-packages/" in file or file.startswith(_NOT_THE_PROJECTS)
+        return file.startswith(os.path.join(self.layout.home, "")) and not installed
 
     def _load(self, path: Path, known: set[str], loaded_apart: set[str]) -> Loaded:
         file, opened = path.relative_to(self.layout.home).as_posix(), scope.Scope(airflow=self.airflow)
@@ -96,6 +98,7 @@ class Importer:
         modules = self._project_modules(known)
         places = dict.fromkeys([str(path), *modules.values()])
         sources = [Path(each).read_text(errors="replace") for each in places if each.endswith(".py")]
+        self.reader.disregard(sources)
         wanted = {name for source in sources for name in imported_names(source) if name in sys.modules}
         packages = {_package(name) for name in wanted - modules.keys()} - _IN_IMAGE - sys.stdlib_module_names
         # A DAG that came with the import of another DAG file is that file's.

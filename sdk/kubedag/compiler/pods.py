@@ -41,7 +41,7 @@ def _as_json(value: Any) -> Any:
         return value
     from kubernetes.client import ApiClient
 
-    return ApiClient().sanitize_for_serialization(value)  # type: ignore[no-untyped-call]
+    return ApiClient().sanitize_for_serialization(value)
 
 
 def _nested(path: tuple[str | int, ...], value: Any) -> Any:
@@ -51,7 +51,7 @@ def _nested(path: tuple[str | int, ...], value: Any) -> Any:
 
 
 def add_pod_options(spec: TaskSpec, task: Node, notes: list[str]) -> None:
-    if isinstance(task.resources, Mapping):
+    if "resources" in task.given_options and isinstance(task.resources, Mapping):
         units = {"cpus": ("cpu", ""), "ram": ("memory", "Mi"), "disk": ("ephemeral-storage", "Mi")}
         asked = {name: f"{task.resources[key]}{unit}" for key, (name, unit) in units.items() if key in task.resources}
         spec.resources = {"requests": asked} if asked else None

@@ -32,6 +32,10 @@ class Reader:
     def forget(self) -> None:
         self.values, self._written = {}, {}
 
+    def disregard(self, sources: list[str]) -> None:
+        """A value that the code spells out may be in a manifest by chance, as a password `postgres` is in an id."""
+        self.values = {value: secret for value, secret in self.values.items() if not any(value in s for s in sources)}
+
     def variable(self, key: str) -> str | None:
         if key not in self._stored:
             self._stored[key] = self._settings.variable(key)

@@ -17,6 +17,7 @@ from ..exceptions import ParamValidationError
 from ..mapping import MappedOperator
 from ..nodes import Node, as_list
 from ..options import DEFAULTS
+from ..params import ParamsDict
 from .importing import Loaded
 from .pods import add_pod_options
 from .project_settings import DagSettings
@@ -104,11 +105,11 @@ def _plain(value: Any) -> Any:
 
 def _params(dag: DAG, notes: list[str]) -> dict[str, Any]:
     """The defaults that JSON can hold, for people to see. Task pods read all of them from the file."""
-    shown = {}
-    for name in dag.params:
-        param = dag.params.get_param(name)
+    shown, params = {}, ParamsDict(dag.params)
+    for name in params:
+        param = params.get_param(name)
         try:
-            dag.params.check(name)
+            params.check(name)
         except ParamValidationError as error:
             if dag.schedule is not None:
                 raise Invalid(f"a scheduled DAG needs a valid default for each param, but {error}") from None
@@ -146,7 +147,8 @@ def _task_spec(task: Node, settings: DagSettings, notes: list[str]) -> TaskSpec:
         spec.email_on_failure = spec.email_on_retry = None
     add_pod_options(spec, task, notes)
     task.adjust_spec(spec)
-    notes += [*_ignored(task, _TASK_IGNORES, DEFAULTS), *task.compile_notes()]
+    given = {name: text for name, text in _TASK_IGNORES.items() if name in task.given_options}
+    notes += [*_ignored(task, given, DEFAULTS), *task.compile_notes()]
     return spec
 
 

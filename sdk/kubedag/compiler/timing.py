@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from kubedag_core import clock
 from kubedag_core.dag import DagSpec, Timetable
 
+from .. import dates
 from ..assets import AssetAll
 from ..dags import DAG
 from ..timetables import zone_name
@@ -34,10 +35,11 @@ def add_timing(spec: DagSpec, dag: DAG, sources: Sequence[str], notes: list[str]
         zone_name(table.zone or dag.timezone),
         None if dag.catchup is None else bool(dag.catchup),
     )
-    starts = [task.start_date for task in dag.tasks if task.start_date]
-    ends = [task.end_date for task in dag.tasks if task.end_date]
-    start = dag.start_date or min(starts, default=None)
-    end = max(ends) if ends and len(ends) == len(dag.tasks) else dag.end_date
+    # An operator may keep something else under these names, such as a template.
+    starts = [task.start_date for task in dag.tasks if isinstance(task.start_date, datetime) and task.start_date.tzinfo]
+    ends = [task.end_date for task in dag.tasks if isinstance(task.end_date, datetime) and task.end_date.tzinfo]
+    start = dates.moment(dag.start_date, "start_date") or min(starts, default=None)
+    end = max(ends) if ends and len(ends) == len(dag.tasks) else dates.moment(dag.end_date, "end_date")
     if start:
         moves = _moves("start_date", start, tuple(sources))
         spec.start_date = _relative(start, spec.timezone) if moves else _fixed(start)
