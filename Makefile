@@ -42,6 +42,7 @@ provider-images: install ## Build the image of examples/providers, and those tha
 	hack/cluster build localhost/kubedag-providers:dev -q examples/providers
 	hack/cluster build localhost/kubedag-test-providers:dev -q tests/providers
 	$(ON_CLUSTER) hack/cluster build localhost/kubedag-test-servers:dev -q $${LAB_BASE_IMAGE:+--build-arg BASE=$$LAB_BASE_IMAGE} tests/providers/servers
+	$(ON_CLUSTER) hack/cluster build localhost/kubedag-test-git:dev -q $${LAB_BASE_IMAGE:+--build-arg BASE=$$LAB_BASE_IMAGE} tests/cluster/folder_server
 
 ui-image: install ## Build the image that the chart's web page runs
 	$(ON_CLUSTER) hack/cluster build localhost/kubedag-cli:dev -q $${LAB_BASE_IMAGE:+--build-arg BASE=$$LAB_BASE_IMAGE} -f cli/Dockerfile .

@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import sys
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,7 +58,7 @@ def compile_folder(layout: Layout, root: Path, spec: FolderSpec, settings: Snaps
         theirs.close()
         running, hung = None, False
         try:
-            while not (hung := not multiprocessing.connection.wait([ours, child.sentinel], _SILENCE_SECONDS)):
+            while not (hung := not wait([ours, child.sentinel], _SILENCE_SECONDS)):
                 match ours.recv() if ours.poll() else None:
                     case Content() as content:
                         return content
@@ -90,8 +90,9 @@ def _ending(code: int) -> str:
 def _work(job: _Job, pipe: Connection) -> None:
     os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    for stream in (1, 2):  # a file may print a secret
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    sys.stdout = sys.stderr = nowhere = Path(os.devnull).open("w")  # a file may print a secret
+    for stream in (1, 2):
+        os.dup2(nowhere.fileno(), stream)
     sys.dont_write_bytecode = True
     inside, pid = f"{job.layout.home}/", os.getpid()
 
@@ -107,7 +108,7 @@ def _work(job: _Job, pipe: Connection) -> None:
     overrides = DagSettings(**{name: getattr(job.spec, name) for name in shared})
     try:
         compiled = compile_path(job.layout.path, airflow=job.spec.airflow, settings=job.settings, overrides=overrides)
-        pipe.send(_content(compiled, job.root))
+        pipe.send(_content(compiled, job.root, job.root if job.spec.git else job.layout.dags))
     except Exception as error:
         pipe.send(Invalid(_shown(str(error) if isinstance(error, Invalid) else repr(error), job.root)))
 
@@ -118,7 +119,7 @@ def _shown(text: str, root: Path) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _content(compiled: Compiled, root: Path) -> Content:
+def _content(compiled: Compiled, root: Path, searched: Path) -> Content:
     layout = compiled.layout
     dags = []
     for dag in compiled.dags:
@@ -137,11 +138,7 @@ def _content(compiled: Compiled, root: Path) -> Content:
         bundle=compiled.bundle,
         errors=errors,
         notes=[_shown(note, root) for note in compiled.notes],
-        files=[
-            _shown(str(file), root)
-            for file in walk(root if root in layout.home.parents else layout.dags)
-            if file.suffix == ".py"
-        ],
+        files=[_shown(str(file), root) for file in walk(searched) if file.suffix == ".py"],
         broken_words=sorted(words),
     )
 
