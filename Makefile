@@ -5,7 +5,7 @@ ON_CLUSTER := eval "$$(hack/cluster env)";
 # One cluster serves every checkout and shell, so installs take turns.
 ALONE := $(shell command -v flock >/dev/null && echo flock --close $${TMPDIR:-/tmp}/kubedag-install.lock)
 
-.PHONY: browser ui-image ui-bench help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench compat down crds
+.PHONY: scale-bench simulate chaos browser ui-image ui-bench help demo test lint unit cluster-tests install test-install env bench provider-images provider-imports provider-bench compat down crds
 
 help: ## List the targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile | sed -E 's/:.*## /\t/' | expand -t 18
@@ -27,7 +27,7 @@ lint: .venv/ready ## Style, types, import rules, and drift of the CRDs
 	$(BIN)/python hack/crds.py --check
 
 unit: .venv/ready ## The tests that need no cluster
-	$(BIN)/pytest -q -n 2 --ignore tests/cluster
+	$(BIN)/pytest -q -n 2 --ignore tests/cluster --ignore tests/chaos
 
 cluster-tests: test-install provider-images ui-image browser ## The tests that run pods
 	$(ON_CLUSTER) pytest -q -n 4 --dist worksteal tests/cluster
@@ -63,8 +63,17 @@ provider-bench: .venv/ready ## Measure the CPU that a provider task takes to sta
 env: ## Print exports for the test cluster: eval "$(make -s env)"
 	@hack/cluster env
 
-bench: install ## Measure against bare pods
-	$(ON_CLUSTER) python -m benchmarks.cluster
+bench: install ## Measure against bare pods and real Airflow; ARGS=--quick leaves Airflow out
+	$(ON_CLUSTER) python -m benchmarks.cluster $(ARGS)
+
+scale-bench: install ## Measure the controller with thousands of tasks and DAGs
+	$(ON_CLUSTER) python -m benchmarks.scale $(ARGS)
+
+simulate: .venv/ready ## Play 10,000 random stories against the controller
+	$(BIN)/python -m tests.simulation.scenario 0 9999
+
+chaos: test-install ## Run tasks while the controller and the cluster are killed
+	$(ON_CLUSTER) pytest -q -s tests/chaos
 
 compat: .venv/ready ## Install Airflow 2 and 3 apart, and compare graphs and the cost of loading a file
 	$(BIN)/python hack/compat.py

@@ -25,7 +25,7 @@ from .space import Space
 
 _NODE_SILENCE = timedelta(seconds=30)  # past a pod's grace period
 _TIMEOUT_BACKSTOP = timedelta(seconds=60)  # the runner enforces a timeout; this is for one that cannot
-_CROWDED_FOR = timedelta(seconds=60)
+_CROWDED_FOR = timedelta(seconds=20)
 _WARNINGS_PER_RUN = 30
 # A full quota, or a new namespace whose quota or service account is not ready.
 _PASSING_REFUSALS = ("exceeded quota", "status unknown for quota", "error looking up service account")
@@ -164,7 +164,8 @@ class Attempts:
         if attempt.claim:
             outcome = Outcome(state="failed", ended=utcnow(), reason=f"its pod ended with no result: {how}")
         else:
-            lacking = "kubedag_runner" in how or "executable file not found" in how
+            how += "".join(f": {line}" for line in log.decode(errors="replace").splitlines()[-1:])
+            lacking = "No module named kubedag_runner" in how or "executable file not found" in how
             hint = "the image has no kubedag runner; build it FROM the runner image: " if lacking else ""
             reason = f"its pod ended before the task began: {hint}{how}"
             outcome = _never_began(attempt.assignment, reason, final=lacking)

@@ -18,9 +18,8 @@ from kubedag_core.graph import Graph
 from kubedag_core.model import Invalid, Model, Object
 from kubedag_core.run import AssetEventStatus, AssetUpdate, RunSpec, RunStatus
 from kubedag_core.schedule import Schedule
-from kubedag_core.shapes import convert
 from kubedag_core.states import FINISHED
-from kubedag_core.validation import parse_dag, parse_run
+from kubedag_core.validation import check_update, parse_dag, parse_run
 
 M = TypeVar("M", bound=Model)
 
@@ -211,6 +210,9 @@ class AssetEvent(Resource):
         self.status = _status(resource, AssetEventStatus)
 
     def read_spec(self, resource: Object) -> None:
-        self.spec = AssetUpdate(uri=resource["spec"]["uri"])
-        given = convert(resource["spec"], AssetUpdate, "spec")
+        given = msgspec.convert(resource["spec"], AssetUpdate)
         self.spec = msgspec.structs.replace(given, time=given.time or self.created, event=self.uid)
+        try:
+            check_update(given)
+        except Invalid as error:  # the update still counts, and its tasks can read why it came bare
+            self.spec.extra = {"error": str(error)}

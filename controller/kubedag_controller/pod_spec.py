@@ -17,7 +17,6 @@ def layered_pod(settings: Settings, namespace: str, *layers: PodOptions | None) 
         "name": names.TASK_CONTAINER,
         "env": settings.task_env,
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
-        "terminationMessagePolicy": "FallbackToLogsOnError",
     }
     ours = {
         "serviceAccountName": settings.task_account,

@@ -24,6 +24,7 @@ async def plan(space: Space, run: Run, activity: Activity, engine: Engine, attem
             wakes.append(until)
         elif engine.live.get(attempt.assignment.name) is attempt:
             await attempts.end(attempt.assignment.name, Outcome.stop(attempt, "it was not needed in time", now))
+    wakes += [space.crowded_until] if space.crowded_until and space.crowded else []
     dag = space.dag_of(run)
     # Until some code has run, pods started ahead would only slow the first task down.
     activity.begun = activity.begun or any(each.attempt.claim for each in activity.records.values())

@@ -120,7 +120,12 @@ def read_attempt(record: Object) -> Attempt:
     try:
         attempt.claim = msgspec.json.decode(data.get("claim", "null"), type=Claim | None)
         attempt.outcome = msgspec.json.decode(data.get("outcome", "null"), type=Outcome | None)
+        claim, outcome = attempt.claim, attempt.outcome
+        times = (claim and claim.started, outcome and outcome.ended, outcome and outcome.resume_at)
+        if any(each and not 1900 < each.year < 9000 for each in times):
+            raise msgspec.DecodeError("a time is out of range")
     except (msgspec.DecodeError, RecursionError) as error:
+        attempt.claim = None
         reason = f"the task wrote a malformed result: {error}"
         attempt.outcome = Outcome(state="failed", ended=attempt.assignment.created, reason=reason)
     return attempt

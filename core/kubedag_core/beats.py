@@ -70,7 +70,7 @@ class Cron:
     def _nearest(self, moment: datetime, direction: int) -> Iterator[datetime]:
         """Ticks on one side of the moment, the nearest among them."""
         # Near a clock change, wall-clock order is not real order: look that much further both ways.
-        slack = abs(self._offset(moment + _CLOCK_CHANGE) - self._offset(moment - _CLOCK_CHANGE))
+        slack = self._slack(moment)
         wall = moment.astimezone(self._zone).replace(tzinfo=None, microsecond=0)
         wall -= direction * (slack + timedelta(seconds=1))
         step = self._cron.get_next if direction > 0 else self._cron.get_prev
@@ -82,11 +82,12 @@ class Cron:
                 return
             for tick in self._real(wall):
                 if direction * (tick - moment) > timedelta():
-                    first = first or wall
+                    first, slack = first or wall, max(slack, self._slack(tick))
                     yield tick
 
-    def _offset(self, moment: datetime) -> timedelta:
-        return moment.astimezone(self._zone).utcoffset() or timedelta()
+    def _slack(self, moment: datetime) -> timedelta:
+        early, late = ((moment + shift).astimezone(self._zone) for shift in (-_CLOCK_CHANGE, _CLOCK_CHANGE))
+        return abs(late.replace(tzinfo=None) - early.replace(tzinfo=None) - 2 * _CLOCK_CHANGE)
 
     def _real(self, wall: datetime) -> set[datetime]:
         early, late = (wall.replace(tzinfo=self._zone, fold=fold).astimezone(UTC) for fold in (0, 1))

@@ -13,9 +13,9 @@ from .clock import parse_duration, parse_moment, parse_time_of_day, utcnow
 from .dag import DagSpec
 from .merging import with_defaults
 from .model import Duration, Invalid, Object, at, suggest
-from .run import RunSpec
+from .run import AssetUpdate, RunSpec
 from .schedule import Schedule
-from .shapes import convert
+from .shapes import check_nesting, convert
 from .task import PodOptions, TaskOptions, TaskSpec
 from .waits import Wait
 
@@ -52,6 +52,12 @@ def parse_run(resource: Object) -> RunSpec:
         with at("spec.logicalDate"):
             parse_moment(spec.logical_date)
     return spec
+
+
+def check_update(update: AssetUpdate) -> None:
+    check_nesting(update.extra, f"the extra of {update.uri}")
+    if (size := len(msgspec.json.encode(update.extra))) > limits.ASSET_EXTRA_BYTES:
+        raise Invalid(f"the extra of {update.uri} takes {size} bytes, over the limit of {limits.ASSET_EXTRA_BYTES}")
 
 
 def _check_id(text: str) -> None:

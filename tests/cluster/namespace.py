@@ -13,12 +13,12 @@ from kubedag_core.revision import unpack
 from tests.conftest import run_cli
 
 
-def eventually(check, seconds=180):
+def eventually(check, seconds=180, pause=0.25):
     """The first truthy result of `check`. The limit only ends a test that hangs."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
-        time.sleep(0.25)
+        time.sleep(pause)
     return result
 
 
@@ -104,4 +104,5 @@ class Namespace(Cluster):
 
     def describe(self):
         runs = [each["metadata"]["name"] for each in self.list("dagruns", {})][:5]
-        return "\n".join(f"{run}: {json.dumps(self.status(run))}\n{self.log(run)[-3000:]}" for run in runs)
+        details = (f"{run}: {json.dumps(self.status(run))}\n{self.log(run)[-3000:]}" for run in runs)
+        return "\n".join([self.kubectl("get", "pods,pvc").stdout, *details])

@@ -1,5 +1,7 @@
 """What a task, and a person with a narrow role, may not do."""
 
+import json
+
 import pytest
 
 from kubedag_core import api, names
@@ -88,11 +90,13 @@ def test_roles(space, role, allowed):
     binding = {
         "apiVersion": "rbac.authorization.k8s.io/v1",
         "kind": "RoleBinding",
+        "metadata": {"name": user},
         "roleRef": {"kind": "Role", "name": f"kubedag-{role}"},
         "subjects": [{"kind": "User", "name": user}],
     }
     space.call("PATCH", f"{bindings}/{user}?fieldManager=tests", binding, kind="application/apply-patch+yaml")
-    run = b'{"apiVersion": "kubedag.io/v1alpha1", "kind": "DAGRun", "metadata": {"generateName": "r-"}, "spec": {"dag": "d"}}'
+    resource = {"apiVersion": names.API_VERSION, "kind": "DAGRun", "metadata": {"generateName": "r-"}}
+    run = json.dumps(resource | {"spec": {"dag": "d"}}).encode()
     deeds = {
         "read": ("GET", api.path("dagruns", space.name), None),
         "run": ("POST", api.path("dagruns", space.name), run),

@@ -139,7 +139,8 @@ def test_a_workspace_is_shared_by_one_run_and_goes_with_it(space):
     for date, run in runs.items():
         assert space.finish(run)["tasks"]["read"]["xcom"] == {"return_value": date}
         space.delete("dagruns", run)
-    eventually(lambda: not list(space.list("persistentvolumeclaims", {})))
+    for run in runs.values():
+        eventually(lambda run=run: not list(space.list("persistentvolumeclaims", {names.RUN_LABEL: run})))
 
 
 def test_bad_dags_say_why_and_disturb_no_other(space, tmp_path):

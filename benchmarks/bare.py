@@ -1,0 +1,38 @@
+"""The floor: pods of the runner image that only print the time."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from kubedag_core import api
+from tests.cluster.namespace import Namespace, eventually
+
+LABELS = {"benchmark": "bare"}
+
+
+def bare_pods(space: Namespace, count: int) -> tuple[float, float]:
+    """Seconds from the first request until all have run their code, and until all say Succeeded."""
+    command = ["python", "-c", "import time; print(time.time())"]
+    container = {"name": "bare", "image": "localhost/kubedag-runner:dev", "command": command}
+    pod = {
+        "metadata": {"generateName": "bare-", "labels": LABELS},
+        "spec": {"restartPolicy": "Never", "enableServiceLinks": False, "containers": [container]},
+    }
+    everything = api.path("pods", space.name, labelSelector=api.selector(LABELS))
+    changes, succeeded = space.open("GET", f"{everything}&watch=1", preload_content=False), set()
+    began = time.time()
+    with ThreadPoolExecutor(min(count, 16)) as requests:
+        for _ in range(count):
+            requests.submit(space.create, "pods", pod)
+        for line in changes:
+            seen = json.loads(line)["object"]
+            succeeded |= {seen["metadata"]["name"]} if seen["status"]["phase"] == "Succeeded" else set()
+            if len(succeeded) == count:
+                break
+    over = time.time()
+    changes.close()
+    ran = max(float(space.send("GET", api.path("pods", space.name, name, "log"), None, {})) for name in succeeded)
+    space.call("DELETE", everything)
+    eventually(lambda: not list(space.list("pods", LABELS)))
+    time.sleep(0.5 + count / 15)  # the node is still tidying up
+    return ran - began, over - began
