@@ -8,17 +8,11 @@ DAGS = Path(__file__).parents[1] / "providers" / "dags" / "crossing.py"
 def test_no_pod_runs_between_pokes_or_while_waiting_for_a_time(space):
     space.cli("deploy", DAGS)
     run = space.start("patient")
-    waiting = {"flag": "up_for_reschedule", "fixed": "deferred", "computed": "deferred"}
-
-    def waits_with_no_pod():
-        return {task: space.task(run, task).get("state") for task in waiting} == waiting and not space.pods(run)
-
-    eventually(waits_with_no_pod)
-    space.cli("variables", "set", "go", "yes")
-    eventually(lambda: space.task(run, "flag")["state"] == "success")
-    pokes = [each.assignment for each in space.attempts(run, "flag")]
-    assert pokes[-1].reschedules > 0
-    assert {each.try_number for each in pokes} == {1}
+    waiting = {"soon": "success", "tomorrow": "up_for_reschedule", "fixed": "deferred", "computed": "deferred"}
+    eventually(lambda: {task: space.task(run, task).get("state") for task in waiting} == waiting)
+    eventually(lambda: not space.pods(run))
+    last = space.attempts(run, "soon")[-1].assignment
+    assert (last.try_number, last.reschedules) == (1, 1)
     assert [each.claim for each in space.attempts(run, "fixed")] == [None]
 
 

@@ -1,9 +1,8 @@
-"""One DAG that triggers and waits for another, and sensors that wait for the test."""
+"""One DAG that triggers and waits for another, and sensors that wait for a day."""
 
 from datetime import timedelta
 
 from airflow import DAG
-from airflow.models import Variable
 from airflow.operators.empty import EmptyOperator
 from airflow.operators.trigger_dagrun import TriggerDagRunOperator
 from airflow.sensors.external_task import ExternalTaskMarker, ExternalTaskSensor
@@ -29,6 +28,8 @@ with DAG("parent", schedule=None):
     ExternalTaskSensor(task_id="by_function", external_dag_id="child", execution_date_fn=lambda day: day - timedelta(1))
 
 with DAG("patient", schedule=None):
-    PythonSensor(task_id="flag", python_callable=lambda: Variable.get("go", None), mode="reschedule", poke_interval=8)
+    pokes = {"python_callable": lambda task_reschedule_count: task_reschedule_count == 1, "mode": "reschedule"}
+    PythonSensor(task_id="soon", poke_interval=1, **pokes)
+    PythonSensor(task_id="tomorrow", poke_interval=timedelta(days=1), **pokes)
     TimeDeltaSensor(task_id="fixed", delta=timedelta(days=1))
     WaitSensor(task_id="computed", time_to_wait=timedelta(days=1))
