@@ -14,7 +14,10 @@ from .pod_spec import layered_pod
 from .settings import Settings
 from .space import Space
 
-_COMMAND = ["python", "-P", "-m", "kubedag_runner.folder"]
+_PROGRAM = {
+    "command": ["python", "-P", "-m", "kubedag_runner.folder"],
+    "terminationMessagePolicy": "FallbackToLogsOnError",
+}
 
 
 def pod_and_record(settings: Settings, namespace: str, folder: Folder, spec: FolderSpec) -> tuple[Object, Object]:
@@ -28,7 +31,7 @@ def pod_and_record(settings: Settings, namespace: str, folder: Folder, spec: Fol
         "ownerReferences": api.owner("DAGFolder", folder.metadata),
     }
     source = {"name": "kubedag-source", "mountPath": SOURCE_PATH}
-    compiler: Object = {"name": names.TASK_CONTAINER, "command": _COMMAND, "args": ["compile", name]}
+    compiler: Object = {"name": names.TASK_CONTAINER, **_PROGRAM, "args": ["compile", name]}
     ours: Object = {
         # Whatever account the tasks use: that one may be allowed to create pods.
         "serviceAccountName": settings.task_account,
@@ -41,7 +44,7 @@ def pod_and_record(settings: Settings, namespace: str, folder: Folder, spec: Fol
         ours["volumes"] = [(spec.volume or {"emptyDir": {}}) | {"name": source["name"]}]
     if spec.git:
         scratch = {"name": "kubedag-git", "mountPath": "/tmp"}
-        git = {"name": GIT_CONTAINER, "command": _COMMAND, "args": ["fetch", name], "volumeMounts": [source, scratch]}
+        git = {"name": GIT_CONTAINER, **_PROGRAM, "args": ["fetch", name], "volumeMounts": [source, scratch]}
         ours["volumes"].append({"name": scratch["name"], "emptyDir": {}})
         if spec.git.secret:  # optional, so that the container starts and can say that it is missing
             git = merge(git, {"volumeMounts": [{"name": "kubedag-secret", "mountPath": SECRET_PATH, "readOnly": True}]})
@@ -59,7 +62,7 @@ def _git_defaults(settings: Settings, namespace: str) -> Object:
     """The chart's task container, so that the credentials never meet the folder's own image."""
     containers = layered_pod(settings, namespace)["spec"]["containers"]
     chart = next(each for each in containers if each["name"] == names.TASK_CONTAINER)
-    kept = ("image", "imagePullPolicy", "env", "resources", "securityContext", "terminationMessagePolicy")
+    kept = ("image", "imagePullPolicy", "env", "resources", "securityContext")
     return {key: chart[key] for key in kept if key in chart} | {"name": GIT_CONTAINER}
 
 
