@@ -40,7 +40,7 @@ def _ledger(cluster: Cluster, dag: Object) -> Object:
     return msgspec.json.decode(unpack(*found["binaryData"].values()), type=Object) if found else {}
 
 
-def _ticks(dag: Object, first: str, last: str) -> list[Tick]:
+def due_ticks(dag: Object, first: str, last: str) -> list[Tick]:
     schedule, now = schedule_of(dag), utcnow()
     with at("the first date"):
         start = parse_moment(first, schedule.zone)
@@ -61,7 +61,7 @@ def _ticks(dag: Object, first: str, last: str) -> list[Tick]:
 
 def plan(cluster: Cluster, dag: Object, first: str, last: str, rerun: Rerun = "none") -> list[Step]:
     """What to do for each date that is due. A date whose run is under way is never run again."""
-    dag_name, ticks = dag["metadata"]["name"], _ticks(dag, first, last)
+    dag_name, ticks = dag["metadata"]["name"], due_ticks(dag, first, last)
     kept = [{"name": run["metadata"]["name"], "status": run.get("status", {})} for run in runs_of(cluster, dag)]
     ledger = _ledger(cluster, dag)
     by_date: dict[datetime, list[Object]] = defaultdict(list)

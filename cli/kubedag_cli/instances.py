@@ -83,9 +83,7 @@ class TaskInstance:
         instance = engine.board.find(self._task, self._index)
         if instance is None:
             return "none", "it is not part of the run as it stands now"
-        outcome = instance.outcome
-        own = outcome.reason if outcome and outcome.state == instance.state == "failed" and self._index >= 0 else None
-        return instance.state, own or Reasons(engine, self._status).of(instance)
+        return instance.state, Reasons(engine, self._status).of(instance)
 
     def describe(self, attempt: int | None = None) -> Object:
         """Everything but the log. The XComs and arguments are those of one attempt."""

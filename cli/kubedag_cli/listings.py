@@ -12,8 +12,8 @@ from .cluster import Cluster
 _TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
 
 
-def _problem(dag: Object) -> str | None:
-    conditions = dag.get("status", {}).get("conditions", ())
+def _problem(resource: Object) -> str | None:
+    conditions = resource.get("status", {}).get("conditions", ())
     failing = (each for each in conditions if (each["type"], each["status"]) == ("Ready", "False"))
     return next((each.get("message") or each["reason"] for each in failing), None)
 
@@ -54,11 +54,13 @@ def import_errors(cluster: Cluster) -> list[Object]:
         if error.code not in (403, 404):  # the DAGs are worth showing without them
             raise
         return []
-    return [
-        {"folder": folder["metadata"]["name"]} | {key: each.get(key) for key in ("file", "line", "message")}
-        for folder in folders
-        for each in folder.get("status", {}).get("importErrors", ())
-    ]
+    errors = []
+    for folder in folders:
+        whole = [{"message": problem}] if (problem := _problem(folder)) else []  # such as a fetch that failed
+        for each in folder.get("status", {}).get("importErrors") or whole:
+            place = ":".join(str(each[key]) for key in ("file", "line") if each.get(key))
+            errors.append({"place": f"{folder['metadata']['name']} {place}".strip(), "message": each["message"]})
+    return errors
 
 
 def run_row(run: Object) -> Object:

@@ -54,7 +54,9 @@ class Reasons:
         }
 
     def of(self, instance: Instance) -> str | None:
-        saved = self._saved.get(instance.task.id)
+        saved, outcome = self._saved.get(instance.task.id), instance.outcome
+        if outcome and outcome.reason and instance.state == "failed" and outcome.state in ("failed", "lost"):
+            return outcome.reason  # the status holds one reason for all the instances of a mapped task
         if saved and saved.reason and saved.state == instance.state and instance.state in ("queued", "deferred"):
             return saved.reason
         if instance.state == "scheduled" and not instance.due:

@@ -42,7 +42,7 @@ def _from_pod(cluster: Cluster, record: Object, **query: object) -> Iterator[byt
     except urllib3.exceptions.HTTPError:
         return  # what came so far stands, and a follower asks again
     finally:
-        reply.release_conn()
+        reply.close()
 
 
 def read(cluster: Cluster, record: Object) -> Iterator[bytes]:

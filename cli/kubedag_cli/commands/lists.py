@@ -23,8 +23,7 @@ def dags(tag: str | None) -> None:
     columns |= {"LAST RUN": "lastState", "TASKS": "tasks", "PROBLEM": "problem"}
     print_rows(rows, columns, lambda: f"No DAGs found in the namespace {cluster.namespace}{cluster.unserved()}")
     for error in listings.import_errors(cluster):
-        place = ":".join(str(part) for part in (error["file"], error["line"]) if part)
-        click.echo(printable(f"Import error in {error['folder']}, {place}: {error['message']}"), err=True)
+        click.echo(printable(f"Import error in {error['place']}: {error['message']}"), err=True)
 
 
 @click.command()

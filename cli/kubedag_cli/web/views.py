@@ -1,6 +1,7 @@
 """What the page reads about DAGs, runs and tasks."""
 
 import json
+import re
 from collections import defaultdict
 
 from kubedag_core import limits
@@ -91,6 +92,8 @@ def _kind(task: TaskSpec) -> str:
     named = task.object or (task.operator and task.operator.class_)
     action = next((each for each in ("python", "bash", "wait", "trigger") if getattr(task, each)), "empty")
     kind = named.rpartition(".")[2].lstrip("_") if named else action
+    if decorated := re.fullmatch(r"(\w+)DecoratedOperator", kind):
+        kind = "@task" if decorated[1] == "Python" else f"@task · {decorated[1]}"
     return f"{task.role} · {kind}" if task.role else kind
 
 

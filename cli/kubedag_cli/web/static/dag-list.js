@@ -20,7 +20,7 @@ export const Tags = ({ dag }) => dag.tags.map((tag) => html`<a class="tag" href=
 
 function Errors({ dags, importErrors }) {
   const errors = [
-    ...importErrors.map((each) => [`${each.folder}: ${[each.file, each.line].filter(Boolean).join(":")}`, each.message]),
+    ...importErrors.map((each) => [each.place, each.message]),
     ...dags.filter((dag) => dag.problem).map((dag) => [html`<a href=${address({ dag: dag.name })}>${dag.id}</a>`, dag.problem]),
   ];
   return errors.length > 0 && html`

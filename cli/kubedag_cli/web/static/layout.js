@@ -6,7 +6,7 @@ const LARGE = 200; // beyond this, speed matters more than the fewest crossings
 onmessage = ({ data: { boxes, edges } }) => {
   const large = boxes.length > LARGE;
   const graph = new Graph({ compound: boxes.some((box) => box.open) });
-  const ranker = large ? "longest-path" : "network-simplex";
+  const ranker = large ? "tight-tree" : "network-simplex";
   graph.setGraph({ rankdir: "LR", nodesep: 22, edgesep: 20, ranksep: 44, marginx: 28, marginy: 36, ranker });
   for (const box of boxes) graph.setNode(box.key, box.open ? {} : { width: box.width, height: box.height });
   for (const box of boxes) if (box.parent) graph.setParent(box.key, box.parent);

@@ -1,0 +1,93 @@
+"""What the commands do and say before any cluster has answered."""
+
+import os
+import socket
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+import pytest
+from click.testing import CliRunner
+
+from kubedag_cli import backfills
+from kubedag_cli.main import COMMANDS, main
+from kubedag_core.model import Invalid
+from tests.cli.test_web_access import write_kubeconfig
+
+
+def invoke(*arguments, **environment):
+    return CliRunner().invoke(main, list(map(str, arguments)), prog_name="kubedag", env=environment)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(command):
+    assert invoke(command, "--help").output.startswith(f"Usage: kubedag {command}")
+
+
+@pytest.mark.parametrize(
+    "completing", [{}, {"_KUBEDAG_COMPLETE": "bash_complete", "COMP_WORDS": "kubedag ", "COMP_CWORD": "1"}]
+)
+def test_listing_the_commands_imports_none_of_them(completing):
+    command = [sys.executable, "-X", "importtime", "-m", "kubedag_cli", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | completing, check=True)
+    assert "backfill" in done.stdout
+    assert not any(heavy in done.stderr for heavy in ("kubedag_cli.commands", "kubernetes", "msgspec", "rich"))
+
+
+def test_the_completion_script_is_one_that_bash_takes():
+    script = invoke("completion", "bash").output + "\ncomplete -p kubedag"
+    assert "_kubedag_completion" in subprocess.check_output(["bash", "-c", script], text=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["bakfill"], "did you mean 'backfill'"),
+        (["clear", "run"], "name the tasks, or give --failed or --all"),
+        (["clear", "run", "task", "--all"], "name the tasks, or give --failed or --all"),
+        (["mark", "run", "task", "done"], "'done' is not one of"),
+        (["show", "run", "--attempt", 2], "--attempt needs a TASK"),
+        (["assets", "post", "s3://x", "--extra", "[1]"], "Give a JSON object"),
+    ],
+)
+def test_a_wrong_call_is_told_its_cause(arguments, cause):
+    result = invoke(*arguments)
+    assert result.exit_code == 2 and cause in result.output
+
+
+def test_a_missing_cluster_is_named_as_the_cause(tmp_path):
+    missing = {"KUBECONFIG": str(tmp_path / "none"), "KUBERNETES_SERVICE_HOST": None}
+    assert "no cluster is set up" in invoke("dags", **missing).output
+    completed = invoke(_KUBEDAG_COMPLETE="bash_complete", COMP_WORDS="kubedag pause ", COMP_CWORD="2", **missing)
+    assert (completed.exit_code, completed.output.strip()) == (0, "")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        config = write_kubeconfig(tmp_path / "config", deaf.getsockname()[1])
+        assert "cannot reach the cluster at" in invoke("runs", "--kubeconfig", config).output
+    assert "cannot use the kubeconfig" in invoke("runs", "--kubeconfig", config, "--context", "other").output
+
+
+def dag(schedule):
+    metadata = {"name": "d", "creationTimestamp": "2024-01-01T00:00:00Z"}
+    return {"metadata": metadata, "spec": {"schedule": schedule, "tasks": [{"id": "a"}]}}
+
+
+@pytest.mark.parametrize(
+    ("schedule", "first", "last", "cause"),
+    [
+        (None, "2024-01-01", "2024-01-02", "needs a DAG with a repeating schedule"),
+        ("@daily", "yesterday", "2024-01-02", "the first date: 'yesterday' is not a date"),
+        ("@daily", "2024-01-02", "2024-01-01", "is before the first"),
+        ("@daily", "2999-01-01", "2999-01-02", "no date from 2999-01-01 to 2999-01-02 that is due"),
+        ("1m", "2020-01-01", "2024-01-01", "more than 10,000 runs"),
+    ],
+)
+def test_a_backfills_range_is_checked(schedule, first, last, cause):
+    with pytest.raises(Invalid, match=cause):
+        backfills.due_ticks(dag(schedule), first, last)
+
+
+def test_a_backfill_stops_at_the_present():
+    assert (
+        backfills.due_ticks(dag("@yearly"), "2020-01-01", "2999-01-01")[-1].logical_date.year == datetime.now(UTC).year
+    )
