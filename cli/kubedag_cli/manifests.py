@@ -59,10 +59,13 @@ def parse_yaml(content: bytes) -> list[Any]:
         line = error.problem_mark.line if error.problem_mark else 0
         text = b"".join(content.splitlines()[line : line + 1])
         hint = "; indent with spaces, not tabs" if b"\t" in text else ""
+        hint = hint or ("; the file has no-break spaces" if "\u00a0".encode() in content else "")
         hint = hint or ("; quote a value that starts with *, @ or {{" if re.search(rb"[:-] +([*@]|{{)", text) else "")
         raise Invalid(f"line {line + 1}: {error.problem}{hint}") from None
     except yaml.reader.ReaderError as error:
         raise Invalid(f"byte {error.position}: {error.reason}; save the file as UTF-8") from None
+    except ValueError as error:  # such as a number with no digits
+        raise Invalid(str(error)) from None
     check_nesting(documents, "the file")
     return documents
 

@@ -27,8 +27,14 @@ _NODE_SILENCE = timedelta(seconds=30)  # past a pod's grace period
 _TIMEOUT_BACKSTOP = timedelta(seconds=60)  # the runner enforces a timeout; this is for one that cannot
 _CROWDED_FOR = timedelta(seconds=20)
 _WARNINGS_PER_RUN = 30
-# A full quota, or a new namespace whose quota or service account is not ready.
-_PASSING_REFUSALS = ("exceeded quota", "status unknown for quota", "error looking up service account")
+# A full quota, a new namespace that is not set up yet, or an API server that has only just started.
+_PASSING_REFUSALS = (
+    "exceeded quota",
+    "status unknown for quota",
+    "error looking up service account",
+    "not yet ready",
+    "cannot create resource",
+)
 
 
 def _never_began(order: Assignment, reason: str, *, final: bool) -> Outcome:

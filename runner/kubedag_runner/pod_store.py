@@ -17,6 +17,7 @@ from .store import ApiStore
 
 _TIMEOUT = 30
 _PATIENCE = 3600  # a task that ends while the API is down still has a result to deliver
+REFUSAL_PATIENCE = 10  # an API server that has just started refuses everyone until it has read the roles
 
 
 def _account(name: str) -> str:
@@ -44,16 +45,16 @@ class PodStore(ApiStore):
         return {"Authorization": f"Bearer {_account('token')}", "User-Agent": "kubedag-runner"}  # the token rotates
 
     def send(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> bytes:
-        deadline, pause = time.monotonic() + _PATIENCE, 0.0
+        began, refused, pause = time.monotonic(), None, 0.0
         while True:
             try:
                 return self._send_once(method, path, body, headers)
             except ApiError as error:
-                # An API server that has just started refuses everyone until it has read the roles.
-                starting = pause and error.code in (401, 403) and time.monotonic() < deadline
-                if not (error.passing or starting) or time.monotonic() > deadline:
+                now = time.monotonic()
+                if error.code in (401, 403) and now - (refused := refused or now) < REFUSAL_PATIENCE:
+                    pause = max(pause, 0.5)
+                elif not error.passing or now - began > _PATIENCE:
                     raise
-                deadline = min(deadline, time.monotonic() + 10) if starting else deadline
             time.sleep(pause)  # none at first: the server may simply have closed an idle connection
             pause = min(pause * 2 + 0.1, 3)
 

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import signal
 import subprocess
@@ -5,8 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kubedag_cli.commands.variables import parse_variables
+from kubedag_cli.manifests import parse_yaml
+from kubedag_core.model import Invalid
 from tests import tour
 
 ROOT = Path(__file__).parents[2]
@@ -119,3 +124,11 @@ def test_a_wheel_works_outside_the_checkout(tmp_path):
     subprocess.run([uv, "pip", "install", "-q", "-p", tmp_path / "env", *tmp_path.glob("*.whl")], check=True)
     command = [tmp_path / "env/bin/kubedag", "run", ROOT / "examples/manifests/hello.yaml"]
     assert "15.29 EUR" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+
+@given(
+    st.lists(st.sampled_from([*PLAIN.splitlines(keepends=True), *"[]{}&*!|>'\"#%@:-? \t\n", "<<: ", "!!set ", "0x_"]))
+)
+def test_any_text_is_read_or_refused(pieces):
+    with contextlib.suppress(Invalid):
+        assert isinstance(parse_yaml("".join(pieces).encode()), list)

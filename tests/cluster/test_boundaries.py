@@ -11,9 +11,11 @@ from tests.cluster.namespace import Namespace, eventually
 TRIES = """
 import socket
 from kubedag_core.api import ApiError
+from kubedag_runner import pod_store
 from kubedag_runner.pod_store import PodStore
 
 def tries(other):
+    pod_store.REFUSAL_PATIENCE = 0
     store, own = PodStore(), socket.gethostname()
     elsewhere = PodStore()
     elsewhere.namespace = "tests"

@@ -16,8 +16,11 @@ def count(ti):
 """
 
 
-def running(space, run, task):
-    return eventually(lambda: next((a for a in space.attempts(run, task) if a.claim and not a.outcome), None))
+def delete_when_ready(space, run):
+    pod = eventually(lambda: [each for each in space.pods(run) if each["status"]["phase"] == "Running"])[0]
+    path = api.path("pods", space.name, pod["metadata"]["name"])
+    eventually(lambda: b"ready\n" in space.send("GET", f"{path}/log", None, {}))
+    space.call("DELETE", path)
 
 
 def test_a_killed_controller_carries_on_and_runs_nothing_twice(space):
@@ -42,12 +45,30 @@ def test_a_deleted_pod_gets_sigterm_and_uses_a_retry(space):
     )
     space.dag("d", [bash("a", command.replace("wait{", "wait;{"), retries=1, retryDelay=0)])
     run = space.start("d")
-    pod = running(space, run, "a").assignment.name
-    eventually(lambda: b"ready\n" in space.send("GET", api.path("pods", space.name, pod, "log"), None, {}))
-    space.delete("pods", pod)
+    delete_when_ready(space, run)
     task = space.finish(run)["tasks"]["a"]
     assert (task["state"], task["try"]) == ("success", 2)
     assert "\ntidied" in space.log(run)
+
+
+def test_a_deleted_pod_calls_on_kill(space):
+    code = """
+import time
+from kubedag import BaseOperator
+
+class Job(BaseOperator):
+    def execute(self, context):
+        print("ready")
+        time.sleep(600)
+
+    def on_kill(self):
+        print("the remote job was cancelled")
+"""
+    space.dag("d", [{"id": "a", "operator": {"class": "jobs.Job"}}], files={"jobs.py": code})
+    run = space.start("d")
+    delete_when_ready(space, run)
+    assert "told to stop" in space.finish(run)["message"]
+    assert "the remote job was cancelled" in space.log(run)
 
 
 def test_a_pod_that_is_lost_before_its_code_uses_no_retry(space):

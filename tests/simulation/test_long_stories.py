@@ -4,7 +4,7 @@ import asyncio
 from datetime import timedelta
 
 from kubedag_core import limits, names
-from tests.simulation.world import BEGINNING, World
+from tests.simulation.world import BEGINNING, Faults, World
 
 CODE = {"bash": {"command": "true"}}
 
@@ -132,6 +132,42 @@ def test_a_run_of_five_thousand_instances_has_a_small_status():
     status = world.api.get("dagruns", "r")["status"]
     assert (status["state"], status["progress"], len(world.executions)) == ("success", "5002/5002", 5001)
     assert len(str(status)) < 100_000
+
+
+def test_a_watch_that_has_stalled_only_slows_the_work():
+    world = World(0, faults=Faults(event_dropped=1, pod_lost=0.3))
+
+    async def story():
+        tasks = [
+            {"id": f"t{n}", "dependsOn": [f"t{n - 1}"][:n], "retries": 9, "retryDelay": 0, **CODE} for n in range(6)
+        ]
+        world.apply("dags", "d", tasks=tasks)
+        world.apply("dagruns", "r", dag="d")
+        await world.until(world.at_rest)
+
+    world.play(story)
+    assert world.api.get("dagruns", "r")["status"]["state"] == "success"
+
+
+def test_a_result_wins_over_the_loss_of_its_pod():
+    world = World(0)
+
+    def remove_the_pod_and_hide_the_result(kind, before, after):
+        if kind == "configmaps" and "outcome" in after["data"] and world.api.get("pods", after["metadata"]["name"]):
+            world.faults.event_dropped = 0
+            world.api.remove("pods", after["metadata"]["name"])
+        elif kind == "configmaps" and "claim" in after.get("data", {}):
+            world.faults.event_dropped = 1
+
+    async def story():
+        world.apply("dags", "d", tasks=[{"id": "a", **CODE}])
+        world.apply("dagruns", "r", dag="d")
+        await world.until(lambda: world.api.list("pods", {}))
+        world.api.listeners.append(remove_the_pod_and_hide_the_result)
+        await world.until(lambda: world.api.get("dagruns", "r")["status"].get("ended"))
+
+    world.play(story)
+    assert (world.api.get("dagruns", "r")["status"]["state"], len(world.executions)) == ("success", 1)
 
 
 def test_an_idle_controller_writes_nothing():

@@ -36,6 +36,8 @@ class Project:
         SecretMap(self.store, names.VARIABLES_SECRET).update(variables)
         for key in variables:  # the command line wins over the environment
             os.environ.pop(f"AIRFLOW_VAR_{key.upper()}", None)
+        if path.suffix != ".py" and path.suffix.lower() == ".py":
+            raise Invalid(f"{path}: Python imports only files that end in lower-case .py")
         if path.is_dir() or path.suffix != ".py":
             self._read_manifests()
         if path.suffix == ".py" or (path.is_dir() and any(path.rglob("*.py"))):
