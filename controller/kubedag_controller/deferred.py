@@ -14,6 +14,7 @@ from kubedag_core.deferral import (
     triggered_run,
     watched_states,
     watched_tasks,
+    within_timeout,
 )
 from kubedag_core.engine import Engine
 from kubedag_core.model import Invalid, suggest
@@ -41,6 +42,8 @@ async def judge_all(space: Space, run: Run, engine: Engine, attempts: Attempts) 
                 verdict = await _wait(space, run, engine, attempt, attempt.outcome.wait or Wait())
         except Invalid as error:
             verdict = Outcome(state="failed", ended=utcnow(), reason=str(error))
+        if task := engine.graph.tasks.get(attempt.assignment.task):
+            verdict = within_timeout(verdict, task, attempt, utcnow())
         if isinstance(verdict, Outcome):
             await attempts.end(attempt.assignment.name, attempt.finished_by(verdict), data=data)
         else:

@@ -97,3 +97,16 @@ def judge_trigger(trigger: Trigger, run: str, state: str, now: datetime) -> Outc
     if state in (trigger.failed_states or ()) or state in FINISHED:
         return Outcome(state="failed", ended=now, reason=f"the run {run} of DAG {trigger.dag} ended in {state}")
     return Pending(f"waits for the run {run} of DAG {trigger.dag}")
+
+
+def within_timeout(verdict: Outcome | Pending, task: TaskSpec, attempt: Attempt, now: datetime) -> Outcome | Pending:
+    """The task's timeout also counts the time that it waits with no pod, unless the wait has a timeout of its own."""
+    wait = attempt.outcome.wait if attempt.outcome else None
+    if isinstance(verdict, Outcome) or not task.timeout or (wait and wait.timeout is not None):
+        return verdict
+    deadline = (attempt.claim.started if attempt.claim else attempt.assignment.created) + parse_duration(task.timeout)
+    if now < deadline:
+        return Pending(verdict.reason, min(verdict.wake or deadline, deadline))
+    return Outcome(
+        state="failed", ended=now, reason=f"it ran past its timeout of {task.timeout}: it still {verdict.reason}"
+    )

@@ -66,7 +66,7 @@ class ApiModel:
         before = self.objects.pop((kind, name))
         for listener in self.listeners:
             listener(kind, before, None)
-        for key, each in list(self.objects.items()):
+        for key, each in list(self.objects.items()) if kind != "pods" else ():
             owners = [owner["uid"] for owner in each["metadata"].get("ownerReferences", ())]
             if before["metadata"]["uid"] in owners and key in self.objects:
                 self.delete(*key)

@@ -102,6 +102,19 @@ def test_depends_on_past_stops_at_a_failure_even_once_that_is_pruned():
     assert "load is failed in the run of 2026-12-30" in world.runs("d")[0]["status"]["tasks"]["load"]["reason"]
 
 
+def test_a_timeout_ends_the_wait_for_a_triggered_run():
+    world = World(0, lambda order: (3600, {"state": "success"}))
+
+    async def story():
+        world.apply("dags", "child", tasks=[{"id": "a", **CODE}])
+        world.apply("dags", "d", tasks=[{"id": "go", "timeout": "1m", "trigger": {"dag": "child", "wait": True}}])
+        world.apply("dagruns", "r", dag="d")
+        await asyncio.sleep(70)
+
+    world.play(story)
+    assert "past its timeout of 1m" in world.api.get("dagruns", "r")["status"]["message"]
+
+
 def test_a_backfill_does_not_starve_other_dags():
     world = World(0, lambda order: (5, {"state": "success"}), max_task_pods=2)
 

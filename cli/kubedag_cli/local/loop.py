@@ -8,7 +8,15 @@ from kubedag.execution import preload
 from kubedag_core import names
 from kubedag_core.attempt import Attempt, Outcome
 from kubedag_core.clock import utcnow
-from kubedag_core.deferral import Pending, judge_trigger, judge_wait, target_dates, triggered_run, watched_states
+from kubedag_core.deferral import (
+    Pending,
+    judge_trigger,
+    judge_wait,
+    target_dates,
+    triggered_run,
+    watched_states,
+    within_timeout,
+)
 from kubedag_core.facts import summarized
 from kubedag_core.model import Invalid
 from kubedag_core.waits import Trigger, Wait
@@ -66,7 +74,9 @@ class Loop:
             self._processes.stop(attempt.assignment.name)
             run.end(attempt.assignment.name, Outcome.stop(attempt, reason, now), replace=bool(attempt.outcome))
         for attempt in [each for each in engine.live.values() if each.outcome]:
-            verdict = self._judge(run, attempt, now)
+            verdict = within_timeout(
+                self._judge(run, attempt, now), engine.graph.tasks[attempt.assignment.task], attempt, now
+            )
             if isinstance(verdict, Outcome):
                 run.end(attempt.assignment.name, attempt.finished_by(verdict), replace=True)
             else:

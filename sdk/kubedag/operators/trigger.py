@@ -83,9 +83,7 @@ class TriggerDagRunOperator(BaseOperator):
             spec.object, spec.trigger = None, self._order()
 
     def compile_notes(self) -> list[str]:
-        unbounded = self.execution_timeout and self.wait_for_completion
-        advice = "execution_timeout does not end its wait; give the other DAG a dagrun_timeout"
-        return cut_short(self) + [advice] * bool(unbounded)
+        return cut_short(self)
 
     def execute(self, context: Context) -> None:
         raise HandOver(trigger=self._order())
