@@ -16,17 +16,16 @@ from kubedag_core.shapes import convert
 from kubedag_core.validation import parse_dag, parse_run
 from kubedag_runner.runs import run_status
 
-from .cluster import Cluster
+from .cluster import CONTROLLER_DELAY, Cluster
 from .report import engine_of, pinned_spec
 
-_CONTROLLER_SECONDS = 30
 _ACTION_SECONDS = 15
 
 
 def served(cluster: Cluster, dag: Object) -> Object:
     """The DAG once the controller has looked at it. One that stays without a status has no controller."""
     born = parse_moment(dag["metadata"]["creationTimestamp"])
-    patience = time.monotonic() + max(_CONTROLLER_SECONDS - (utcnow() - born).total_seconds(), 3)
+    patience = time.monotonic() + max((born + CONTROLLER_DELAY - utcnow()).total_seconds(), 3)
     while "status" not in dag:
         if (hint := cluster.unserved()) or time.monotonic() > patience:
             hint = hint or "; check that it is running, and that its chart's `namespaces` lists this one"

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,7 @@ from .cluster import Cluster
 from .listings import glances, runs_of
 
 Rerun = Literal["none", "failed", "all"]
+_NOTE = f"{names.GROUP}/backfill"  # on each run: how many runs its backfill has, and when that was asked for
 _FORGOTTEN = "no longer remembered"
 
 
@@ -88,6 +89,7 @@ def plan(cluster: Cluster, dag: Object, first: str, last: str, rerun: Rerun = "n
 def start(cluster: Cluster, dag: Object, steps: list[Step], *, limit: int | None, conf: Object) -> list[Step]:
     """Make the runs of a plan, and return it as it was carried out."""
     dag_name, done = served(cluster, dag)["metadata"]["name"], []
+    notes = {_NOTE: f"{sum(step.do != 'skip' for step in steps)} runs, {utcnow().isoformat()}"}
     for step in steps:
         date = step.tick.logical_date.isoformat()
         spec = {"type": "backfill", "logicalDate": date, "dataInterval": step.tick.interval.to_dict()}
@@ -95,7 +97,7 @@ def start(cluster: Cluster, dag: Object, steps: list[Step], *, limit: int | None
         try:
             if step.do != "skip":
                 given = {"backfillLimit": limit, "conf": conf, "runId": run_id}
-                create_run(cluster, dag_name, {"name": step.name}, spec | given)
+                create_run(cluster, dag_name, {"name": step.name, "annotations": notes}, spec | given)
         except ApiError as error:
             if error.reason != "AlreadyExists":
                 raise
@@ -110,3 +112,11 @@ def progress(cluster: Cluster, dag: Object, before: dict[str, str]) -> dict[str,
     if any(name not in states and state not in (*FINISHED, "deleted") for name, state in before.items()):
         states = {run["name"]: run["status"]["state"] for run in _ledger(cluster, dag).get("runs", ())} | states
     return {name: states.get(name, state if state in FINISHED else "deleted") for name, state in before.items()}
+
+
+def under_way(runs: list[Object]) -> list[Object]:
+    """How far each unfinished backfill is. It counts what is left, since what has ended may have been pruned."""
+    unfinished = (run for run in runs if run.get("status", {}).get("state") not in FINISHED)
+    left = Counter(run["metadata"].get("annotations", {}).get(_NOTE, "") for run in unfinished)
+    sizes = {note: int(size[1]) for note in left if (size := re.match(r"(\d{1,9}) runs", note))}
+    return [{"done": size - left[note], "total": size} for note, size in sizes.items()]

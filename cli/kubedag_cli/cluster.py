@@ -2,6 +2,7 @@
 
 import copy
 import os
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from kubedag_core.api import ApiError, Kind
 from kubedag_core.model import Invalid, Object, suggest
 from kubedag_runner.store import ApiStore
 
+CONTROLLER_DELAY = timedelta(seconds=30)  # a DAG with no status after this long has no controller
 _TIMEOUT = urllib3.Timeout(connect=5, read=60)
 _TASK_ACCOUNT = "kubedag-task"
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from kubedag_core import api, names
 from kubedag_core.api import ApiError
+from kubedag_core.clock import parse_moment, utcnow
 from kubedag_core.model import Object
 
-from .cluster import Cluster
+from .cluster import CONTROLLER_DELAY, Cluster
 
 _TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
 
@@ -28,6 +29,7 @@ def _schedule(spec: Object) -> str | None:
 def dag_row(dag: Object) -> Object:
     """It takes the spec unchecked, because a broken DAG is listed too."""
     spec, status = dag.get("spec", {}), dag.get("status", {})
+    overlooked = not status and utcnow() > parse_moment(dag["metadata"]["creationTimestamp"]) + CONTROLLER_DELAY
     return {
         "name": dag["metadata"]["name"],
         "id": names.dag_id(dag),
@@ -37,7 +39,7 @@ def dag_row(dag: Object) -> Object:
         "timezone": spec.get("timezone", "UTC"),
         "paused": spec.get("suspend", spec.get("suspendAtFirst", False)),
         "tasks": len(spec.get("tasks", ())),
-        "problem": _problem(dag) if status else "no controller has seen it yet",
+        "problem": "no controller has seen it" if overlooked else _problem(dag),
         **{key: status.get(key) for key in ("nextRun", "lastRun", "lastState", "lastEnded", "activeRuns")},
     }
 

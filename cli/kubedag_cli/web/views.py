@@ -10,7 +10,7 @@ from kubedag_core.model import Invalid, Object
 from kubedag_core.shapes import convert
 from kubedag_core.task import TaskSpec
 
-from .. import listings, task_logs
+from .. import backfills, listings, task_logs
 from ..cluster import Cluster
 from ..instances import TaskInstance
 from ..report import pinned_spec
@@ -53,6 +53,7 @@ def dag(cluster: Cluster, *, dag: str, run: str = "") -> Object:
         "params": json.dumps(spec.get("params", {}), indent=2, ensure_ascii=False),
         "runs": sorted(shown, key=lambda row: (row["logicalDate"] or row["created"], row["created"])),
         "queued": len(queued),
+        "backfills": backfills.under_way(runs),
     }
 
 

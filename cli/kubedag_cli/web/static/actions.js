@@ -24,19 +24,22 @@ export function Trigger({ dag, kind }) {
   }
   return html`
     <${FormButton} label="Trigger" name="Trigger ${dag.id}" kind=${kind} title="Trigger ${dag.id}" submit=${submit}>
-      <${Field} label="Logical date" hint="in ${dag.timezone}; leave it empty for now" name="date" placeholder="2027-01-31T06:00" />
+      <${Field} label="Logical date" hint="in ${dag.timezone}; leave it empty for now" name="date"
+        placeholder="2027-01-31T06:00" />
       <${Conf} dag=${dag} />
     <//>`;
 }
 
 export function Backfill({ dag }) {
-  const submit = (values, dryRun) => post("backfill", { dag: dag.name, ...values, limit: +values.limit || null, dryRun });
+  const submit = (values, dryRun) =>
+    post("backfill", { dag: dag.name, ...values, limit: +values.limit || null, dryRun });
   async function preview(values) {
     if (!values.first || !values.last) return null;
     const steps = await submit({ ...values, conf: "" }, true);
     const made = steps.filter((step) => step.do !== "skip");
     const left = steps.length - made.length;
-    return html`<p>This makes ${count(made.length, "run")}${left > 0 && `, and leaves ${count(left, "date")} with a run already`}.</p>
+    return html`<p>This makes ${count(made.length, "run")}
+      ${left > 0 && `, and leaves ${count(left, "date")} with a run already`}.</p>
       ${some(made.map((step) => moment(step.logicalDate)))}`;
   }
   return html`
@@ -71,8 +74,13 @@ function Act({ run, action, ...form }) {
 
 /** One task, or with none the whole run. */
 export function Clear({ run, task }) {
-  const action = ({ downstream, failed, latest }) =>
-    ({ do: "clear", tasks: task ? [task] : [], downstream: !!downstream, onlyFailed: !!failed, latest: !!latest });
+  const action = ({ downstream, failed, latest }) => ({
+    do: "clear",
+    tasks: task ? [task] : [],
+    downstream: !!downstream,
+    onlyFailed: !!failed,
+    latest: !!latest,
+  });
   return html`
     <${Act} run=${run} action=${action} label=${task ? "Clear" : "Clear run"} title="Run ${task ?? run.name} again">
       ${task && html`<${Check} name="downstream" label="With every task after it" defaultChecked />`}
@@ -84,7 +92,8 @@ export function Clear({ run, task }) {
 export function Mark({ run, task, state }) {
   const action = ({ downstream }) => ({ do: state, tasks: [task], downstream: !!downstream });
   return html`
-    <${Act} run=${run} action=${action} label="Mark ${state}" title="Mark ${task} as ${state}" danger=${state === "failed"}>
+    <${Act} run=${run} action=${action} label="Mark ${state}" title="Mark ${task} as ${state}"
+      danger=${state === "failed"}>
       <${Check} name="downstream" label="With every task after it" />
     <//>`;
 }

@@ -60,7 +60,10 @@ export function useData(endpoint, query, { seconds = 3, version, keep } = {}) {
       if (busy || (document.hidden && last)) return;
       busy = true;
       const began = performance.now();
-      const { text, error } = await send(path).then((text) => ({ text }), (error) => ({ error: error.message }));
+      const { text, error } = await send(path).then(
+        (text) => ({ text }),
+        (error) => ({ error: error.message }),
+      );
       busy = false;
       if (gone) return;
       const rest = 3 * (performance.now() - began);

@@ -16,6 +16,8 @@ const PAGES = new Map([
   ["connections", ["Connections", Connections]],
 ]);
 
+const CLOCK_MS = 5000; // times such as "3 minutes ago" move on even when there is no news
+
 const root = document.documentElement;
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
@@ -25,7 +27,13 @@ function flipTheme() {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.target.closest("input, textarea, select") || document.querySelector("dialog") || event.ctrlKey || event.metaKey) return;
+  if (
+    event.target.closest("input, textarea, select") ||
+    document.querySelector("dialog") ||
+    event.ctrlKey ||
+    event.metaKey
+  )
+    return;
   if (event.key === "/") {
     event.preventDefault();
     document.querySelector("input[type=search]")?.focus();
@@ -42,27 +50,33 @@ const submitted = (use) => (event) => {
 const SignIn = ({ refusal }) => html`
   <form class="card sign-in" onSubmit=${submitted(signIn)}>
     <h1><img src="static/icon.svg" alt="" /> kubedag</h1>
-    ${refusal.shared
-      ? html`<p>Sign in with your own Kubernetes token. You can do here what it lets you do with kubectl.</p>
+    ${
+      refusal.shared
+        ? html`<p>Sign in with your own Kubernetes token. You can do here what it lets you do with kubectl.</p>
           <${Field} label="Token" type="password" required pattern="\\s*[!-~]+\\s*" autofocus />
           <${Problem} text=${refusal.tried && refusal.error} />
           <button class="primary">Sign in</button>`
-      : html`<${Problem} text=${refusal.error} />
-          <p>Each start of <code>kubedag ui</code> prints a new link, which acts with your kubeconfig.</p>`}
+        : html`<${Problem} text=${refusal.error} />
+          <p>Each start of <code>kubedag ui</code> prints a new link, which acts with your kubeconfig.</p>`
+    }
   </form>`;
 
 const Header = ({ route, site }) => html`
   <header class="top">
     <a class="brand" href=${address({})}><img src="static/icon.svg" alt="" />kubedag</a>
     <nav aria-label="Pages">
-      ${[...PAGES].map(([page, [name]]) => html`<a href=${address({ page })} aria-current=${page === route.page}>${name}</a>`)}
+      ${[...PAGES].map(
+        ([page, [name]]) => html`<a href=${address({ page })} aria-current=${page === route.page}>${name}</a>`,
+      )}
     </nav>
-    <form key=${route.namespace} onSubmit=${submitted((namespace) => (location.hash = address({ namespace, page: route.page })))}>
+    <form key=${route.namespace}
+      onSubmit=${submitted((namespace) => (location.hash = address({ namespace, page: route.page })))}>
       <label>Namespace <input list="namespaces" placeholder=${route.namespace} required pattern="[a-z0-9\\-]+"
         onChange=${(event) => event.target.form.requestSubmit()} /></label>
       <datalist id="namespaces">${site.namespaces.map((each) => html`<option value=${each} />`)}</datalist>
     </form>
-    <button class="quiet" onClick=${flipTheme} aria-label="Switch between light and dark" title="Light or dark">◐</button>
+    <button class="quiet" onClick=${flipTheme} aria-label="Switch between light and dark"
+      title="Light or dark">◐</button>
     ${site.shared && html`<button class="quiet" onClick=${() => signIn("")}>Sign out</button>`}
   </header>`;
 
@@ -70,8 +84,12 @@ function App() {
   const route = useRoute();
   const [{ site, refusal, error }, setState] = useState({});
   useLayoutEffect(() => {
+    setInterval(() => document.hidden || setState((old) => ({ ...old })), CLOCK_MS);
     addEventListener("signed-out", (event) => setState({ refusal: event.detail }));
-    session().then((site) => setState({ site }), (error) => setState((old) => ({ ...old, error: error.message })));
+    session().then(
+      (site) => setState({ site }),
+      (error) => setState((old) => ({ ...old, error: error.message })),
+    );
   }, []);
   useLayoutEffect(() => {
     if (site && !route.namespace) replace({ namespace: site.namespaces[0] });

@@ -5,7 +5,11 @@ import { Loaded } from "./parts.js";
 import { link } from "./route.js";
 
 function Listing({ files, file, tokens, pinned }) {
-  const lines = tokens.map(([, text]) => text).join("").trimEnd().split("\n");
+  const lines = tokens
+    .map(([, text]) => text)
+    .join("")
+    .trimEnd()
+    .split("\n");
   return html`
     <div class="bar">
       <nav class="segments" aria-label="Files">

@@ -12,9 +12,18 @@ import { TaskPanel } from "./task-panel.js";
 import { Timeline } from "./timeline.js";
 import { RunBar, Trends } from "./trends.js";
 
-const VIEWS = new Map([["graph", Graph], ["grid", Grid], ["timeline", Timeline], ["trends", Trends], ["code", Code]]);
+const VIEWS = new Map([
+  ["graph", Graph],
+  ["grid", Grid],
+  ["timeline", Timeline],
+  ["trends", Trends],
+  ["code", Code],
+]);
 const VIEW_NAMES = { graph: "Graph", grid: "Grid", timeline: "Timeline", trends: "Trends", code: "Code" };
 const GRAPH_FIRST = 200; // more tasks than this read better as a list
+
+const BackfillProgress = ({ done, total }) => html`
+  <label class="facts">Backfill: ${done} of ${count(total, "run")} <progress value=${done} max=${total} /></label>`;
 
 function Heading({ dag }) {
   const [error, setError] = useState();
@@ -29,6 +38,7 @@ function Heading({ dag }) {
           ${dag.nextRun && html`<span>Next run: <${NextRun} dag=${dag} /></span>`}
         </p>
       </div>
+      ${dag.backfills.map((each) => html`<${BackfillProgress} ...${each} />`)}
       ${dag.schedule && html`<${Backfill} dag=${dag} />`}
       <${Trigger} dag=${dag} kind="primary" />
     </div>
@@ -38,6 +48,7 @@ function Heading({ dag }) {
 
 function RunCard({ dag, run }) {
   const longest = Math.max(...dag.runs.map(runSeconds));
+  // The keys close an open dialog if a newer run takes this one's place, so that it cannot act on the wrong run.
   return html`
     <section class="card run" aria-label="Run">
       <div class="spring">
@@ -51,10 +62,12 @@ function RunCard({ dag, run }) {
         ${run.message && html`<p class="why ${run.state}">${run.message}</p>`}
       </div>
       <nav class="strip" aria-label="Runs">
-        ${dag.runs.map((each) => html`<${RunBar} key=${each.name} run=${each} share=${runSeconds(each) / longest} current=${each === run} />`)}
+        ${dag.runs.map(
+          (each) => html`<${RunBar} run=${each} share=${runSeconds(each) / longest} current=${each === run} />`,
+        )}
       </nav>
-      ${run.started && html`<${Clear} run=${run} />`}
-      ${!FINISHED.has(run.state) && html`<${Cancel} run=${run} />`}
+      ${run.started && html`<${Clear} key="clear ${run.name}" run=${run} />`}
+      ${!FINISHED.has(run.state) && html`<${Cancel} key="cancel ${run.name}" run=${run} />`}
     </section>`;
 }
 
@@ -86,5 +99,9 @@ function Page({ route, dag, stale }) {
 export function DagPage({ route }) {
   const seconds = (dag) => (dag.runs.every((run) => FINISHED.has(run.state)) ? 3 : 1);
   const answer = useData("dag", { dag: route.dag, run: route.run }, { seconds, keep: true });
-  return html`<main class="page full"><${Loaded} answer=${answer}>${(dag) => html`<${Page} route=${route} dag=${dag} stale=${answer.stale} />`}<//></main>`;
+  return html`<main class="page full">
+    <${Loaded} answer=${answer}>
+      ${(dag) => html`<${Page} route=${route} dag=${dag} stale=${answer.stale} />`}
+    <//>
+  </main>`;
 }

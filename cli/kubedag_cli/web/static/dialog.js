@@ -18,7 +18,10 @@ function Dialog({ title, verb, danger, submit, preview, onClose, children }) {
 
   async function look() {
     const own = ++turn.current;
-    const next = await preview(values()).then((shown) => ({ shown }), (error) => ({ error: error.message }));
+    const next = await preview(values()).then(
+      (shown) => ({ shown }),
+      (error) => ({ error: error.message }),
+    );
     if (own === turn.current) setState(next);
   }
 
@@ -60,4 +63,5 @@ export const Field = ({ label, hint, tag = "input", ...rest }) => html`
     <${tag} autocomplete="off" spellcheck=${false} ...${rest} />
   </label>`;
 
-export const Check = ({ label, ...rest }) => html`<label class="check"><input type="checkbox" ...${rest} />${label}</label>`;
+export const Check = ({ label, ...rest }) =>
+  html`<label class="check"><input type="checkbox" ...${rest} />${label}</label>`;

@@ -12,11 +12,16 @@ function move(event) {
   if (!cell || !MOVES[event.key]) return;
   const [down, right] = MOVES[event.key];
   event.preventDefault();
-  event.currentTarget.rows[cell.parentNode.sectionRowIndex + down]?.cells[cell.cellIndex + right]?.querySelector("a")?.focus();
+  event.currentTarget.rows[cell.parentNode.sectionRowIndex + down]?.cells[cell.cellIndex + right]
+    ?.querySelector("a")
+    ?.focus();
 }
 
 export function Grid({ route, dag, run, runs, tasks }) {
-  const [shown, more] = useFirst(tasks.filter((task) => matches(route.q, task.id)), 50);
+  const [shown, more] = useFirst(
+    tasks.filter((task) => matches(route.q, task.id)),
+    50,
+  );
   if (!dag.runs.length) return html`<${Empty}>This DAG has no runs yet.<//>`;
   const longest = Math.max(...dag.runs.map(runSeconds));
   const chosen = route.task?.split("[")[0];
@@ -28,8 +33,10 @@ export function Grid({ route, dag, run, runs, tasks }) {
     const title = `${task.id}, ${dates.get(each)}: ${stateName(state)}`;
     return html`
       <td class=${each === run ? "chosen" : ""}>
-        <a class="mark square ${state}" href=${address({ ...route, run: each.name, task: task.id, attempt: null })} title=${title}
-          tabindex=${task === stop && each === (run ?? dag.runs[0]) ? 0 : -1} aria-current=${each === run && task.id === chosen} />
+        <a class="mark square ${state}"
+          href=${address({ ...route, run: each.name, task: task.id, attempt: null })} title=${title}
+          tabindex=${task === stop && each === (run ?? dag.runs[0]) ? 0 : -1}
+          aria-current=${each === run && task.id === chosen} />
       </td>`;
   }
 
@@ -39,19 +46,25 @@ export function Grid({ route, dag, run, runs, tasks }) {
         <thead>
           <tr>
             <th scope="col">Task</th>
-            ${dag.runs.map((each, n) => html`
+            ${dag.runs.map(
+              (each, n) => html`
               <th scope="col" class=${each === run ? "chosen" : ""}>
                 ${n % 5 === 0 && html`<small>${dates.get(each).slice(5, 16)}</small>`}
                 <${RunBar} run=${each} share=${runSeconds(each) / longest} current=${each === run} />
-              </th>`)}
+              </th>`,
+            )}
           </tr>
         </thead>
         <tbody onKeyDown=${move}>
-          ${shown.map((task) => html`
+          ${shown.map(
+            (task) => html`
             <tr key=${task.id} class=${task.id === chosen ? "chosen" : ""}>
-              <th scope="row"><a href=${taskLink(run, task.id)} tabindex="-1">${task.id}${task.mapped && " [ ]"}</a></th>
+              <th scope="row">
+                <a href=${taskLink(run, task.id)} tabindex="-1">${task.id}${task.mapped && " [ ]"}</a>
+              </th>
               ${dag.runs.map((each) => cell(task, each))}
-            </tr>`)}
+            </tr>`,
+          )}
         </tbody>
       </table>
       ${more}

@@ -10,7 +10,8 @@ onmessage = ({ data: { boxes, edges } }) => {
   graph.setGraph({ rankdir: "LR", nodesep: 22, edgesep: 20, ranksep: 44, marginx: 28, marginy: 36, ranker });
   for (const box of boxes) graph.setNode(box.key, box.open ? {} : { width: box.width, height: box.height });
   for (const box of boxes) if (box.parent) graph.setParent(box.key, box.parent);
-  for (const { from, to, label } of edges) graph.setEdge(from, to, label ? { width: 6.5 * label.length, height: 16, labelpos: "c" } : {});
+  for (const { from, to, label } of edges)
+    graph.setEdge(from, to, label ? { width: 6.5 * label.length, height: 16, labelpos: "c" } : {});
   layout(graph, { disableOptimalOrderHeuristic: large });
   postMessage({
     width: graph.graph().width,

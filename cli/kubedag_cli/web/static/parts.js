@@ -9,20 +9,25 @@ export const State = ({ state }) => html`<span class="state ${state}"><i class="
 export const Square = ({ state, href, title, current }) =>
   html`<a class="mark square ${state}" href=${href} title=${title} aria-label=${title} aria-current=${current} />`;
 
-export const When = ({ time }) => time && html`<time datetime=${time} title="${moment(time)} UTC">${relative(time)}</time>`;
+export const When = ({ time }) =>
+  time && html`<time datetime=${time} title="${moment(time)} UTC">${relative(time)}</time>`;
 
 export const Problem = ({ text }) => text && html`<p class="problem" role="alert">${text}</p>`;
 
 export const Empty = ({ children }) => html`<p class="empty">${children}</p>`;
 
+const Loading = () => html`<p class="empty loading" role="status">Loading…</p>`;
+
 /** Shows an answer from useData through `children`, or that it is on its way, or why it failed. */
 export const Loaded = ({ answer, children }) => html`
   <${Problem} text=${answer.error} />
-  ${answer.data ? children(answer.data) : !answer.error && html`<p class="empty loading" role="status">Loading…</p>`}`;
+  ${answer.data ? children(answer.data) : !answer.error && html`<${Loading} />`}`;
 
 export const Tabs = ({ name, label, choices, current }) => html`
   <nav class="tabs" aria-label=${label}>
-    ${Object.entries(choices).map(([key, text]) => html`<a href=${link({ [name]: key })} aria-current=${key === current}>${text}</a>`)}
+    ${Object.entries(choices).map(
+      ([key, text]) => html`<a href=${link({ [name]: key })} aria-current=${key === current}>${text}</a>`,
+    )}
   </nav>`;
 
 export const Table = ({ headers, children }) => html`
@@ -41,10 +46,18 @@ export function Search({ label, value = "" }) {
     onInput=${(event) => replace({ q: event.target.value, from: null })} />`;
 }
 
-export const matches = (query, ...texts) => texts.join(" ").toLowerCase().includes((query ?? "").toLowerCase());
+export const matches = (query, ...texts) =>
+  texts
+    .join(" ")
+    .toLowerCase()
+    .includes((query ?? "").toLowerCase());
 
 export function PauseSwitch({ dag, onError }) {
-  const flip = () => post("suspend", { dag: dag.name, paused: !dag.paused }).then(() => onError(null), (e) => onError(e.message));
+  const flip = () =>
+    post("suspend", { dag: dag.name, paused: !dag.paused }).then(
+      () => onError(null),
+      (e) => onError(e.message),
+    );
   return html`<button class="switch" role="switch" aria-checked=${String(!dag.paused)} aria-label="Schedule ${dag.id}"
     title=${dag.paused ? "Paused" : "Active"} onClick=${flip} />`;
 }
@@ -60,5 +73,8 @@ export function useFirst(rows, step = 80) {
     return () => observer.disconnect();
   }, [limit, rows.length]);
   const rest = rows.length - limit;
-  return [rows.slice(0, limit), rest > 0 && html`<button class="more" ref=${button} onClick=${more}>${rest} more</button>`];
+  return [
+    rows.slice(0, limit),
+    rest > 0 && html`<button class="more" ref=${button} onClick=${more}>${rest} more</button>`,
+  ];
 }

@@ -5,7 +5,11 @@ const widthOf = (label) => Math.min(Math.max(8 * label.length + 46, 132), 300);
 const within = (name, group) => (group && name.startsWith(`${group}.`) ? name.slice(group.length + 1) : name);
 
 /** The group a.b lies in the group a. */
-const groupsOf = (task) => (task.group ?? "").split(".").filter(Boolean).map((_, n, parts) => parts.slice(0, n + 1).join("."));
+const groupsOf = (task) =>
+  (task.group ?? "")
+    .split(".")
+    .filter(Boolean)
+    .map((_, n, parts) => parts.slice(0, n + 1).join("."));
 
 export function shapeOf(tasks, isClosed) {
   const boxes = new Map();
@@ -15,7 +19,16 @@ export function shapeOf(tasks, isClosed) {
     for (const group of groupsOf(task)) {
       const key = `group ${group}`;
       const label = within(group, outer?.group);
-      const fresh = { key, group, label, parent: outer?.key, open: !isClosed(group), ids: [], width: widthOf(label), height: HEIGHT };
+      const fresh = {
+        key,
+        group,
+        label,
+        parent: outer?.key,
+        open: !isClosed(group),
+        ids: [],
+        width: widthOf(label),
+        height: HEIGHT,
+      };
       if (!boxes.has(key)) boxes.set(key, fresh);
       outer = boxes.get(key);
       outer.ids.push(task.id);
