@@ -24,7 +24,11 @@ class Wanted(NamedTuple):
     file: str
     fields: Object  # the spec to write
     spec: DagSpec  # the same, as the controller will read it back
-    edited: bool  # its own file has changed, and not only the code around it
+    code: str
+
+    def notes(self, bundle: str | None) -> dict[str, str]:
+        """The annotations of this DAG when it runs from that bundle."""
+        return {names.FILE_NOTE: self.file, names.CODE_NOTE: names.digest(self.code, bundle, length=20)}
 
 
 @dataclass
@@ -57,16 +61,15 @@ class Folder(Resource):
         self.spec = parse_folder(resource)
 
 
-async def check_content(digest: str, content: Content, earlier: Checked | None) -> Checked:
+async def check_content(digest: str, content: Content) -> Checked:
     checked = Checked(digest, content, bundle_records(content.bundle), errors=list(content.errors))
     source = {"bundle": digest_of(content.bundle), "parts": len(checked.bundle)}
-    unedited = {(each.file, each.file_digest) for each in earlier.content.dags} if earlier else set()
     for each in content.dags:
         try:
             name, fields, spec = _checked_dag(each, source)
             if name in checked.dags:
                 raise Invalid(f"{checked.dags[name].file} has a DAG with the id {spec.dag_id!r} already")
-            checked.dags[name] = Wanted(each.file, fields, spec, (each.file, each.file_digest) not in unedited)
+            checked.dags[name] = Wanted(each.file, fields, spec, each.code)
         except Exception as error:  # whatever a spec does to our parser, it stops with that one DAG
             message = str(error) if isinstance(error, Invalid) else f"the spec cannot be read: {error!r}"
             checked.errors.append(FileError(file=each.file, message=message))

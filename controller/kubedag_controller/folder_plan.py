@@ -1,5 +1,6 @@
 """What must be written to bring a namespace's DAGs in step with a folder. No I/O."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -11,15 +12,18 @@ from kubedag_core.folder import FileError
 from .folder_known import Checked, Wanted
 from .known import Dag
 
+_EARLIER_PARTS = 128  # how many ConfigMaps of earlier bundles a folder's DAGs may keep in use
+
 
 @dataclass
 class Plan:
-    write: list[str] = field(default_factory=list)  # names of DAGs, the most urgent first
+    write: list[str] = field(default_factory=list)  # names of DAGs
     retire: list[str] = field(default_factory=list)  # still have a schedule, and must lose it
     delete: list[str] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
     errors: list[FileError] = field(default_factory=list)
     in_step: int = 0
+    uses_bundle: bool = False  # some DAG runs from the latest bundle, or is about to
 
 
 def make_plan(
@@ -27,18 +31,22 @@ def make_plan(
 ) -> Plan:
     plan = Plan(errors=list(checked.errors))
     broken = {each.file for each in checked.errors}
-    urgency: dict[str, bool] = {}
+    behind: dict[str, tuple[str, int]] = {}  # in step, though on an earlier bundle
     for name, wanted in checked.dags.items():
         live = dags.get(name)
         rivals = (_rival(label, name, wanted, each, broken) for each in (live, holder_of(wanted.fields["dagId"])))
         if problem := next(filter(None, rivals), None) or checked.refused.get(name, ("",))[0]:
             plan.errors.append(FileError(file=wanted.file, message=f"DAG {wanted.spec.dag_id!r}: {problem}"))
-        elif live and _matches(live, wanted, checked):
-            plan.in_step += 1
+        elif not (live and _matches(live, wanted, checked)):
+            plan.write.append(name)
+        elif live.spec and (source := live.spec.source) and source != wanted.spec.source:
+            behind[name] = source.bundle, source.parts
         else:
-            # Any edit gives all DAGs a new bundle. Those that it was meant for go first.
-            urgency[name] = wanted.edited or not live
-    plan.write = sorted(urgency, key=lambda name: not urgency[name])
+            plan.in_step += 1
+    moving = _over_budget(behind)
+    plan.write += moving
+    plan.uses_bundle = bool(plan.write or plan.in_step)
+    plan.in_step += len(behind) - len(moving)
     if not checked.dags:
         return plan  # an empty checkout is far more often an accident than a wish
     present, words = set(checked.content.files), set(checked.content.broken_words)
@@ -74,8 +82,22 @@ def _rival(label: str, name: str, wanted: Wanted, dag: Dag | None, broken: set[s
 
 
 def _matches(live: Dag, wanted: Wanted, checked: Checked) -> bool:
-    if live.notes.get(names.FILE_NOTE) != wanted.file:
+    """An earlier bundle will do, as long as the code that the DAG can reach is the same in it."""
+    if not wanted.notes(live.bundle).items() <= live.notes.items():
         return False
     if checked.written.get(live.name) == (live.uid, live.generation):
         return True  # even if an admission webhook has changed what we wrote
-    return live.spec is not None and msgspec.structs.replace(live.spec, suspend=None) == wanted.spec
+    if not (live.spec and live.spec.source and (source := wanted.spec.source)):
+        return False
+    if live.spec.source.file == source.file and all(each.status == "True" for each in live.status.conditions):
+        source = live.spec.source
+    return msgspec.structs.replace(live.spec, suspend=None) == msgspec.structs.replace(wanted.spec, source=source)
+
+
+def _over_budget(behind: dict[str, tuple[str, int]]) -> list[str]:
+    """The DAGs that must move on to the latest bundle. The bundles that the most DAGs use are kept."""
+    room, kept = _EARLIER_PARTS, set()
+    for bundle, _ in Counter(behind.values()).most_common():
+        if (room := room - bundle[1]) >= 0:
+            kept.add(bundle)
+    return [name for name, bundle in behind.items() if bundle not in kept]

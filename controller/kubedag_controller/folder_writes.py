@@ -15,7 +15,7 @@ from .folder_plan import Plan
 from .space import Space
 
 _BATCH = 48
-_WRITERS = 8  # of the client's 16 connections; runs need the rest
+_WRITERS = 4  # of the client's 16 connections; runs need the rest
 # Each is replaced by itself, so `suspend` is never written. The API server drops the fields that are set to null.
 _FIELDS = [each.encode_name for each in msgspec.structs.fields(DagSpec) if each.name != "suspend"]
 
@@ -30,7 +30,7 @@ class Writer:
     async def carry_out(self, plan: Plan) -> bool:
         """Returns whether there was anything to write."""
         space = self._space
-        if plan.write or plan.in_step:
+        if plan.uses_bundle:
             await self._store_bundle()
         idle = [name for name in plan.delete if name in space.dags and self._is_idle(name)]
         jobs = [
@@ -72,9 +72,11 @@ class Writer:
 
     async def _write(self, name: str) -> None:
         space, wanted = self._space, self._checked.dags[name]
-        notes = {names.FILE_NOTE: wanted.file}
+        notes = wanted.notes(wanted.fields["source"]["bundle"])
         if dag := space.dags.get(name):
             values = {f"/spec/{field}": wanted.fields.get(field) for field in _FIELDS}
+            if dag.notes:  # or else it may have no annotations to add to
+                values |= {f"/metadata/annotations/{key.replace('/', '~1')}": text for key, text in notes.items()}
             stored = await space.client.replace("dags", name, dag.version, values)
         else:
             metadata = {"name": name, "labels": {names.FOLDER_LABEL: self._folder.label}, "annotations": notes}
@@ -83,7 +85,7 @@ class Writer:
         space.observe("dags", stored)
         metadata = stored["metadata"]
         self._checked.written[name] = metadata["uid"], metadata["generation"]
-        if metadata.get("annotations", {}).get(names.FILE_NOTE) != wanted.file:
+        if not notes.items() <= metadata.get("annotations", {}).items():
             changes = {"metadata": {"uid": metadata["uid"], "annotations": notes}}
             space.observe("dags", await space.client.patch("dags", name, changes))
 

@@ -74,7 +74,7 @@ async def _content(space: Space, folder: Folder, record: str, report: Report) ->
         return folder.checked
     parts = [await space.client.get("configmaps", names.xcom_part(record, n)) or {} for n in range(report.parts)]
     if content := join_content(report, [each.get("binaryData", {}).get(PART_KEY, "") for each in parts]):
-        folder.checked, folder.garbled_since = await check_content(report.digest, content, folder.checked), None
+        folder.checked, folder.garbled_since = await check_content(report.digest, content), None
         return folder.checked
     folder.garbled_since = folder.garbled_since or utcnow()
     if utcnow() > folder.garbled_since + _PATIENCE:

@@ -44,7 +44,7 @@ class Report(Model, kw_only=True):
 
 class CompiledDag(Model, kw_only=True):
     file: str
-    file_digest: str
+    code: str  # a digest of those files of the bundle that it can reach
     spec: Object
 
 

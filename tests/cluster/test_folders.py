@@ -65,6 +65,11 @@ def test_pushing_is_the_deployment_and_no_accident_costs_a_dag(space, git):
     assert sales["spec"]["suspend"] is True and "doc" not in sales["spec"]
     assert cursor.items() <= sales["metadata"]["annotations"].items()
 
+    # An edit to one DAG's file leaves the other DAG alone.
+    folder.reaches("Synced", commit=git.commit("shop", {"airflow/dags/stock.py": dag_file("stock", "2", "@daily")}))
+    assert folder.dags()["sales"]["spec"] == sales["spec"]
+    assert folder.dags()["stock"]["spec"]["source"]["bundle"] != sales["spec"]["source"]["bundle"]
+
     broken = {"airflow/dags/sales.py": dag_file("sales", top="import missing_module")}
     status = folder.reaches("ImportErrors", commit=git.commit("shop", broken))
     [error] = status["importErrors"]

@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from kubedag_controller.folder_known import check_content
+from kubedag_controller.folder_known import Wanted, check_content
 from kubedag_controller.folder_plan import make_plan
 from kubedag_controller.known import Dag
 from kubedag_core import names
@@ -24,22 +24,23 @@ def spec_of(dag_id, **more):
     return {"dagId": dag_id, "schedule": "@daily", "source": source, "tasks": [{"id": "t"}], **more}
 
 
-def compiled(dag_id, file=None, file_digest="1", **more):
-    return CompiledDag(file=file or f"{dag_id}.py", file_digest=file_digest, spec=spec_of(dag_id, **more))
+def compiled(dag_id, file=None, code="1", **more):
+    return CompiledDag(file=file or f"{dag_id}.py", code=code, spec=spec_of(dag_id, **more))
 
 
 def live(dag_id, folder="f", **more):
+    notes = Wanted(f"{dag_id}.py", {}, None, "1").notes(spec_of(dag_id, **more)["source"]["bundle"])
     metadata = {"name": dag_id, "uid": dag_id, "resourceVersion": "1", "generation": 1}
-    metadata |= {"labels": {names.FOLDER_LABEL: folder}, "annotations": {names.FILE_NOTE: f"{dag_id}.py"}}
+    metadata |= {"labels": {names.FOLDER_LABEL: folder}, "annotations": notes}
     resource = {"metadata": metadata | {"creationTimestamp": "2027-01-01T00:00:00Z"}, "spec": spec_of(dag_id, **more)}
     dag = Dag(resource)
     dag.update(resource)
     return dag
 
 
-def check(dags, earlier=None, broken=(), bundle=BUNDLE, **content):
+def check(dags, broken=(), bundle=BUNDLE, **content):
     errors = [FileError(file=each, message="broken") for each in broken]
-    return asyncio.run(check_content("digest", Content(dags=dags, bundle=bundle, errors=errors, **content), earlier))
+    return asyncio.run(check_content("digest", Content(dags=dags, bundle=bundle, errors=errors, **content)))
 
 
 def plan(checked, *dags, prune=True):
@@ -52,10 +53,18 @@ def test_a_pause_is_no_difference_and_an_edit_by_hand_is():
     assert (made.in_step, made.write) == (1, ["b"])
 
 
-def test_the_dags_of_an_edited_file_are_written_first():
-    earlier = check([compiled(each) for each in "abc"])
-    later = check([compiled("a"), compiled("b"), compiled("c", file_digest="2")], earlier, bundle=b"new code")
-    assert plan(later, *map(live, "abc")).write == ["c", "a", "b"]
+def test_a_new_bundle_is_only_for_the_dags_whose_code_changed():
+    later = check([compiled("a"), compiled("b"), compiled("c", code="2")], bundle=b"new code")
+    made = plan(later, *map(live, "abc"))
+    assert (made.in_step, made.write) == (2, ["c"])
+
+
+def test_earlier_bundles_do_not_pile_up():
+    sources = {
+        name: {"bundle": digit * 64, "parts": 80, "file": "dags/x.py"} for name, digit in zip("abc", "122", strict=True)
+    }
+    made = plan(check([compiled(each) for each in "abc"]), *(live(name, source=sources[name]) for name in "abc"))
+    assert (made.in_step, made.write) == (2, ["a"])
 
 
 @pytest.mark.parametrize(
@@ -90,7 +99,7 @@ def test_a_report_sets_neither_a_pause_nor_another_bundle():
 
 def test_a_bad_dag_in_a_report_stops_only_itself():
     cycle = compiled("cycle", tasks=[{"id": "t", "dependsOn": ["t"]}])
-    shapeless = CompiledDag(file="shapeless.py", file_digest="1", spec={"source": 3})
+    shapeless = CompiledDag(file="shapeless.py", code="1", spec={"source": 3})
     checked = check([cycle, shapeless, compiled("a"), compiled("a", "again.py")])
     assert list(checked.dags) == ["a"]
     assert [each.file for each in checked.errors] == ["cycle.py", "shapeless.py", "again.py"]

@@ -100,6 +100,22 @@ def test_a_file_finds_the_project_where_tasks_have_it(folder):
     assert [each.spec["dagId"] for each in content.dags] == ["a", "from_file"]
 
 
+def test_an_edit_changes_the_code_of_the_dags_that_can_reach_it(folder):
+    def changed_by(name, text):
+        before = {each.spec["dagId"]: each.code for each in folder().content().dags}
+        with (folder.dags / name).open("a") as file:
+            file.write(text)
+        return {each.spec["dagId"] for each in folder().content().dags if before.get(each.spec["dagId"]) != each.code}
+
+    folder(low="", middle="def f(): import low", high="def f(): import middle", alone="", roaming="import importlib")
+    assert changed_by("alone.py", "# edit") == {"alone", "roaming"}
+    assert changed_by("low.py", "# edit") == {"low", "middle", "high", "roaming"}
+    assert changed_by("fresh.py", DAG.format(top="", id="fresh")) == {"fresh", "roaming"}
+    assert changed_by("fresh.py", "1 / 0") == {"roaming"}
+    assert changed_by("run.sh", "python alone.py") == {"low", "middle", "high", "alone", "roaming"}
+    assert changed_by("alone.py", "# edit") == {"low", "middle", "high", "alone", "roaming"}
+
+
 def test_broken_settings_fail_the_folder_as_a_whole(folder):
     (folder.dags / "kubedag.yaml").write_text("imag: x")
     problem = folder(a="").report().problem

@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 from kubedag.compiler import Compiled, DagSettings, compile_path
 from kubedag.compiler.layout import SIDE_FOLDERS, Layout, walk
-from kubedag_core import names
 from kubedag_core.folder import FileError, FolderSpec
 from kubedag_core.folder_report import SOURCE_PATH, CompiledDag, Content
 from kubedag_core.model import Invalid
+
+from .reach import code_digests
 
 _SILENCE_SECONDS = 600  # for a file that the compiler's own time limit cannot interrupt
 _MOST_CRASHES = 10
@@ -90,7 +91,7 @@ def _ending(code: int) -> str:
 def _work(job: _Job, pipe: Connection) -> None:
     os.setsid()
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    sys.stdout = sys.stderr = nowhere = Path(os.devnull).open("w")  # a file may print a secret
+    sys.stdout = sys.stderr = nowhere = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")  # a file may print a secret
     for stream in (1, 2):
         os.dup2(nowhere.fileno(), stream)
     sys.dont_write_bytecode = True
@@ -121,17 +122,18 @@ def _shown(text: str, root: Path) -> str:
 
 def _content(compiled: Compiled, root: Path, searched: Path) -> Content:
     layout = compiled.layout
+    broken = [file for each in compiled.errors if (file := layout.home / each.file).is_file()]
+    dag_files = [*(dag["spec"]["source"]["file"] for dag in compiled.dags), *map(layout.in_bundle, broken)]
+    digests = code_digests(compiled.bundle, dag_files) if compiled.dags else {}
     dags = []
     for dag in compiled.dags:
         top, _, rest = (name := dag["spec"]["source"]["file"]).partition("/")
         file = layout.dags / rest if top == "dags" else layout.home / name
-        digest = names.digest(file.read_bytes())
-        dags.append(CompiledDag(file=_shown(str(file), root), file_digest=digest, spec=dag["spec"]))
+        dags.append(CompiledDag(file=_shown(str(file), root), code=digests[name], spec=dag["spec"]))
     errors = [
         FileError(file=_shown(str(layout.home / each.file), root), line=each.line, message=_shown(each.message, root))
         for each in compiled.errors
     ]
-    broken = [file for each in compiled.errors if (file := layout.home / each.file).is_file()]
     words = {word for file in broken for word in re.findall(r"[\w.-]+", file.read_text(errors="replace"))}
     return Content(
         dags=dags,
