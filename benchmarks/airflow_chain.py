@@ -28,8 +28,10 @@ def seconds(space: Namespace, dag: str) -> float:
     assert space.finish(run)["state"] == "success"
     status = space.status(run)
     space.delete("dagruns", run)
+    took = (datetime.fromisoformat(status["ended"]) - datetime.fromisoformat(status["started"])).total_seconds()
+    print(f"{dag}: {took:.1f} s", flush=True)
     eventually(lambda: not space.pods(run))
-    return (datetime.fromisoformat(status["ended"]) - datetime.fromisoformat(status["started"])).total_seconds()
+    return took
 
 
 def main() -> None:
@@ -45,7 +47,6 @@ def main() -> None:
         space.kubectl("delete", "dags", "chain-manifest", "chain-file", "--ignore-not-found")
     manifest, file = map(statistics.median, zip(*pairs, strict=True))
     print(f"Chain of 10: manifest {manifest:.2f} s, Airflow file {file:.2f} s ({file / manifest:.2f}x)")
-    print("Each pair:", *(f"{first:.1f}/{second:.1f}" for first, second in pairs))
 
 
 if __name__ == "__main__":
