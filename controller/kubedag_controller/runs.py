@@ -32,6 +32,8 @@ async def step(space: Space, name: str) -> datetime | None:
     if not run or run.deleting or (run.status.settled and run.over):
         return None
     try:
+        if run.problem:
+            raise Invalid(run.problem)
         if not run.status.started and (again := await starting.start(space, run)) is not True:
             return again or None
         if not starting.admit(space, run):
@@ -100,6 +102,7 @@ async def _act(space: Space, run: Run, activity: Activity, engine: Engine) -> No
     if action.latest and (dag := space.dag_of(run)):
         with contextlib.suppress(Invalid):  # a DAG that is broken now leaves the run with its own code
             revision = await current_revision(space, dag)
+            await starting.claim_workspace(space, run, revision)
             status = starting.pinned(status, revision)
             known = [each for history in engine.board.histories.values() for each in history.attempts.values()]
             engine = Engine(revision.graph, engine.facts, revision.name, engine.task_statuses(), known, engine.epoch)

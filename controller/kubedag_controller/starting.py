@@ -93,8 +93,8 @@ def pinned(status: RunStatus, revision: Revision) -> RunStatus:
 async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
     """True once the run has started. Otherwise when to look again, if no news will wake it."""
     now, dag, status = utcnow(), space.dag_of(run), run.status
-    if run.problem or run.spec.cancel:
-        raise Invalid(run.problem or "the run was cancelled")
+    if run.spec.cancel:
+        raise Invalid("the run was cancelled")
     try:
         if dag is None:
             raise Invalid(f"there is no DAG {run.spec.dag!r}{suggest(run.spec.dag, space.dags)}")
@@ -106,7 +106,7 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
         await save(space, run, concluded(status, "queued", message, now))
         return now + timedelta(seconds=2 if now < run.created + _PATIENCE else 30)
     assert dag.schedule and dag.spec
-    status = msgspec.structs.replace(dated(status, run.spec, dag.schedule, run.created), dag=dag.name)
+    status = msgspec.structs.replace(dated(status, run.spec, dag.schedule, run.created, run.uid), dag=dag.name)
     if not admit(space, run):
         limit = (
             "its backfill's limit" if run.spec.type == "backfill" else f"maxActiveRuns is {dag.spec.max_active_runs}"
@@ -118,7 +118,7 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
     run.activity = activity = Activity()
     space.active[run.uid] = run
     status = msgspec.structs.replace(pinned(status, revision), started=now, progress=f"0/{len(dag.spec.tasks)}")
-    await _claim_workspace(space, run, revision)
+    await claim_workspace(space, run, revision)
     await save(space, run, concluded(status, "running", None, now))
     activity.engine = _engine(run, revision, activity)
     metrics.QUEUE_DELAY.observe((now - run.created).total_seconds())
@@ -126,15 +126,16 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
     return True
 
 
-async def _claim_workspace(space: Space, run: Run, revision: Revision) -> None:
-    if claim := workspace_claim(revision.graph.spec, run.metadata):
+async def claim_workspace(space: Space, run: Run, revision: Revision) -> None:
+    claim = workspace_claim(revision.graph.spec, run.metadata)
+    # Look first: a full quota refuses even a claim that exists.
+    if claim and not await space.client.get("persistentvolumeclaims", claim["metadata"]["name"]):
         try:
             await space.client.create("persistentvolumeclaims", claim)
         except ApiError as error:
             if error.code in (400, 422):
                 raise Invalid(f"the workspace was refused: {error}") from None
-            if error.reason != "AlreadyExists":
-                raise
+            raise
 
 
 def _engine(run: Run, revision: Revision, activity: Activity) -> Engine:
@@ -156,7 +157,6 @@ async def activate(space: Space, run: Run) -> tuple[Activity, Engine]:
             if not (stored := await space.client.get("configmaps", name)):
                 raise Invalid(f"the ConfigMap {name}, which held the run's graph and code, was deleted")
             revision = Revision(name, Graph(read_revision(stored)))
-        await _claim_workspace(space, run, revision)
         async for record in space.client.list(
             "configmaps", {names.RUN_UID_LABEL: run.uid, names.ROLE_LABEL: "attempt"}
         ):

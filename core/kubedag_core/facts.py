@@ -15,16 +15,17 @@ from .schedule import Schedule
 from .states import FINISHED, RunState
 
 
-def dated(status: RunStatus, run: RunSpec, schedule: Schedule, created: datetime) -> RunStatus:
+def dated(status: RunStatus, run: RunSpec, schedule: Schedule, created: datetime, uid: str = "") -> RunStatus:
     """The status with the run's dates and id, which never change once set."""
     if status.logical_date:
         return status
     logical = parse_moment(run.logical_date, schedule.zone) if run.logical_date else created
+    apart = f"_{uid[:8]}" if uid and not run.logical_date else ""  # two runs can be made within one second
     return msgspec.structs.replace(
         status,
         logical_date=logical,
         data_interval=run.data_interval or schedule.manual_interval(logical),
-        run_id=run.run_id or f"{run.type}__{logical.isoformat()}",
+        run_id=run.run_id or f"{run.type}__{logical.isoformat()}{apart}",
     )
 
 

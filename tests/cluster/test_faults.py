@@ -91,9 +91,21 @@ def test_a_pod_that_is_lost_before_its_code_uses_no_retry(space):
 def doomed(module_space):
     """One run in which each task meets a different end."""
     sidecar = {"name": "proxy", "image": "localhost/kubedag-runner:dev", "command": ["sleep", "600"]}
-    hog = "def hog():\n    print('about to grow')\n    return len(b'x' * 2**30)"
+    hog = """
+import resource
+
+def hog():
+    print("about to grow")
+    return len(b"x" * 2**30)
+
+def take_the_runner_down():
+    resource.prlimit(1, resource.RLIMIT_CPU, (1, 1))  # the whole container dies, as on a node that kills it for memory
+    while True:
+        print("last words")
+"""
     tasks = [
         {"id": "oom", "python": {"callable": "hog:hog"}, "resources": {"limits": {"memory": "96Mi"}}},
+        {"id": "no_result", "python": {"callable": "hog:take_the_runner_down"}},
         bash("no_image", "true", image="localhost/absent:none"),
         bash("no_runner", "true", image="localhost/kubedag-controller:dev"),
         bash("invalid", "true", podTemplate={"spec": {"nodeSelecter": {"a": "b"}}}),
@@ -112,6 +124,7 @@ def test_each_end_is_explained(doomed):
     space, run, tasks, early = doomed
     reasons = {
         "oom": "memory limit of 96Mi",
+        "no_result": "its pod ended with no result",
         "no_image": "did not start within",
         "no_runner": "build it FROM the runner image",
         "invalid": "nodeSelecter",
@@ -123,6 +136,7 @@ def test_each_end_is_explained(doomed):
     assert {task["state"] for name, task in tasks.items() if name not in reasons} == {"success"}
     eventually(lambda: not space.pods(run))
     assert "about to grow" in space.log(run, "oom")
+    assert "last words" in space.log(run, "no_result")
     log = space.log(run, "chatty")
     assert "bytes of this log were cut" in log and "\n200000\n" in log and len(log) < 300_000
 
