@@ -11,7 +11,7 @@ from kubedag_core import limits, names
 from kubedag_core.attempt import Assignment, Attempt, read_attempt
 from kubedag_core.dag import DagSpec
 from kubedag_core.model import Object
-from kubedag_core.run import RunStatus
+from kubedag_core.run import AssetUpdate, RunStatus
 
 from .secrets import StoredSettings
 from .store import Store
@@ -99,6 +99,11 @@ class TaskServices(StoredSettings):
         assert attempt.outcome
         given = attempt.assignment
         return Pushed(given.task, given.index, attempt.outcome.ended, read_xcoms(self._store, record))
+
+    def asset_updates(self, uri: str) -> list[AssetUpdate]:
+        events = (each for each in self._store.list("assetevents", {}) if each["spec"]["uri"] == uri)
+        specs = ({"time": each["metadata"]["creationTimestamp"]} | each["spec"] for each in events)
+        return sorted((msgspec.convert(spec, AssetUpdate) for spec in specs), key=lambda update: update.time or 0)
 
     def instances(self) -> list[InstanceFacts]:
         from .runs import records_of, replay, run_status

@@ -84,13 +84,15 @@ def triggering_events(ti: "TaskInstance") -> _Events:
 
 
 class InletEvents:
-    """The events of a task's inlets, by asset or position. kubedag keeps those that started the run."""
+    """The kept events of a task's inlets, oldest first, by asset or position."""
 
     def __init__(self, ti: "TaskInstance") -> None:
-        self._inlets, self._events = ti.task.inlets, triggering_events(ti)
+        self._inlets, self._services = ti.task.inlets, ti.services
 
     def __getitem__(self, key: Any) -> list[AssetEvent]:
-        return self._events[self._inlets[key] if isinstance(key, int) else key]
+        asset = as_asset(self._inlets[key] if isinstance(key, int) else key)
+        asset = next((each for each in assets_among(self._inlets) if asset.name == each.name), asset)
+        return [AssetEvent(update, asset) for update in self._services.asset_updates(asset.uri)]
 
     def __iter__(self) -> Any:
         return iter(self._inlets)

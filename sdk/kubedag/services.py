@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from kubedag_core.run import AssetUpdate
 from kubedag_core.states import TaskState
 
 
@@ -52,6 +53,9 @@ class Services(Settings, Protocol):
 
         With `prior`, from all its runs up to this run's logical date. Otherwise from the run with `run_id`.
         """
+
+    def asset_updates(self, uri: str) -> list[AssetUpdate]:
+        """The updates of an asset that are still kept, oldest first."""
 
     def instances(self) -> list[InstanceFacts]:
         """Where every task instance of this run stands now."""

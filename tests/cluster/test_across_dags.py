@@ -100,3 +100,42 @@ def test_tasks_see_the_past_in_order(space):
     assert space.show("d-20240303-000000")["tasks"]["sum"]["xcom"] == {"return_value": "3"}
     later = space.run("d", logicalDate="2024-04-01")["tasks"]
     assert later["previous"]["xcom"]["return_value"].startswith("2024-03-03")
+
+
+ASSET_FILE = """
+from airflow.sdk import DAG, Asset, AssetAlias, Metadata, asset, task
+
+orders, rates, latest = Asset("s3://shop/orders"), Asset("rates"), AssetAlias("latest")
+
+with DAG("producer"):
+
+    @task(outlets=[orders, latest])
+    def export(outlet_events=None):
+        outlet_events[latest].add(rates, extra={"usd": 2})
+        yield Metadata(orders, {"rows": 120})
+
+    export()
+
+@asset(schedule=orders & (rates | Asset("never")))
+def summary(triggering_asset_events):
+    events = [each for events in triggering_asset_events.values() for each in events]
+    return sorted([each.uri, each.source_dag_id, each.extra] for each in events)
+
+with DAG("reader", schedule=[summary]):
+
+    @task(inlets=[orders])
+    def rows(inlet_events=None):
+        return inlet_events[orders][-1].extra["rows"]
+
+    rows()
+"""
+
+
+def test_assets_in_an_airflow_file(space, tmp_path):
+    (tmp_path / "assets.py").write_text(ASSET_FILE)
+    space.cli("deploy", tmp_path)
+    assert space.run("producer")["state"] == "success"
+    results = [space.show(ended_runs(space, dag, 1)[0]["metadata"]["name"])["tasks"] for dag in ("summary", "reader")]
+    events = [["rates", "producer", {"usd": 2}], ["s3://shop/orders", "producer", {"rows": 120}]]
+    assert results[0]["summary"]["xcom"] == {"return_value": events}
+    assert results[1]["rows"]["xcom"] == {"return_value": 120}
