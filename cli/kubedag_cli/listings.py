@@ -45,7 +45,7 @@ def dag_row(dag: Object) -> Object:
 
 
 def dag_rows(cluster: Cluster) -> list[Object]:
-    return sorted(map(dag_row, cluster.list("dags", {})), key=lambda row: row["id"])
+    return list(map(dag_row, cluster.list("dags", {})))
 
 
 def import_errors(cluster: Cluster) -> list[Object]:

@@ -5,12 +5,14 @@ import socket
 import subprocess
 import sys
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
-from kubedag_cli import backfills
+from kubedag_cli import backfills, listings
 from kubedag_cli.main import COMMANDS, main
+from kubedag_core. import FileError, FolderStatus
 from kubedag_core.model import Invalid
 from tests.cli.test_web_access import write_kubeconfig
 
@@ -91,3 +93,25 @@ def test_a_backfill_stops_at_the_present():
     assert (
         backfills.due_ticks(dag("@yearly"), "2020-01-01", "2999-01-01")[-1].logical_date.year == datetime.now(UTC).year
     )
+
+
+def test_import_errors_name_their_folder_file_and_line():
+    errors = [FileError(file="a.py", line=3, message="NameError"), FileError(file="b.py", message="timed out")]
+    folder = {"metadata": {"name": "team"}, "status": FolderStatus(import_errors=errors).to_dict()}
+    assert listings.import_errors(SimpleNamespace(list=lambda kind, labels: [folder])) == [
+        {"place": "team a.py:3", "message": "NameError"},
+        {"place": "team b.py", "message": "timed out"},
+    ]
+
+
+def test_each_failed_instance_of_a_mapped_task_shows_its_own_reason(cli, tmp_path):
+    (tmp_path / "mapped.py").write_text(
+        "from airflow.sdk import DAG, task\n"
+        "@task\n"
+        "def fail(word):\n"
+        "    raise ValueError(word)\n"
+        "with DAG('mapped'):\n"
+        "    fail.expand(word=['one', 'two'])\n"
+    )
+    tasks = cli("run", tmp_path / "mapped.py", "-o", "json", code=1).json()["tasks"]
+    assert [each["reason"] for each in tasks.values()] == ["ValueError: one", "ValueError: two"]

@@ -97,6 +97,7 @@ def test_the_pages_own_files_need_no_token_and_may_load_nothing_else(ask):
         ("suspend", '{"dag": "d"}', "missing required field `paused`"),
         ("backfill", '{"dag": "d", "first": "a", "last": "b", "limit": 0}', "$.limit"),
         ("set_connection", '{"key": "k", "value": "{"}', "'k'"),
+        ("graph?dag=d&revision=..", None, "not the name of a revision"),
         ("log?run=r&task=t&attempt=x", None, "$.attempt"),
     ],
 )

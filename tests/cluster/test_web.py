@@ -108,6 +108,16 @@ def test_the_list_searches_pauses_and_shows_what_is_broken(page, space):
     assert ground() == light
 
 
+def test_a_long_list_comes_in_pages_and_is_searched_whole(page, space):
+    for n in range(51):  # broken, since the controller has least to do for those
+        space.dag(f"dag-{n:02}", [task("a", {}, "absent")])
+    page.go("dags")
+    follow(page, "Next")
+    expect(page.locator("td .name")).to_have_text(["dag-50"])
+    page.get_by_label("Search DAGs").fill("g-07")
+    expect(page.locator("td .name")).to_have_text(["dag-07"])
+
+
 def test_a_run_is_triggered_watched_live_and_shared(page, space):
     space.dag("d", [task("a", GATED), task("b", {}, "a")], files={"gate.py": GATE})
     page.go("dags/d")

@@ -24,8 +24,8 @@ _STYLES = {Comment: "comment", Keyword: "keyword", String: "string", Number: "nu
 )
 
 
-def code(cluster: Cluster, *, dag: str, run: str = "", file: str = "") -> Object:
-    spec = spec_of(cluster, dag, run)
+def code(cluster: Cluster, *, dag: str, revision: str = "", file: str = "") -> Object:
+    spec = spec_of(cluster, dag, revision)
     files = [*([spec.source.file] if spec.source else []), _MANIFEST, *spec.files]
     file = file if file in files else files[0]
     language = _LANGUAGES.get(Path(file).suffix, "text")

@@ -84,7 +84,8 @@ def application(access: Access, namespaces: list[str]) -> web.Application:
         return web.FileResponse(_STATIC / "index.html")
 
     def session(cluster: Cluster) -> Object:
-        cluster.call("GET", f"/apis/{names.API_VERSION}")  # only the cluster can tell whether a token is good
+        if access.shared:
+            cluster.call("GET", f"/apis/{names.API_VERSION}")  # only the cluster can tell whether a token is good
         return {"namespaces": namespaces, "shared": access.shared}
 
     async def greet(request: web.Request) -> web.Response:

@@ -4,16 +4,17 @@ import json
 import re
 from collections import defaultdict
 
-from kubedag_core import limits
+from kubedag_core import api, limits, names
 from kubedag_core.dag import DagSpec
 from kubedag_core.model import Invalid, Object
+from kubedag_core.revision import read_revision
 from kubedag_core.shapes import convert
 from kubedag_core.task import TaskSpec
+from kubedag_runner.code import needed
 
 from .. import backfills, listings, task_logs
 from ..cluster import Cluster
 from ..instances import TaskInstance
-from ..report import pinned_spec
 from ..terminal import printable
 
 _RECENT_RUNS = 12
@@ -23,10 +24,15 @@ _LIVE_LINES = 2000
 _XCOM_CHARACTERS = 64 * limits.KIB
 
 
-def dags(cluster: Cluster) -> Object:
-    rows = listings.dag_rows(cluster)
+def dags(cluster: Cluster, *, first: int | None = None) -> Object:
+    """All DAGs, or only the first few, which the page shows while a long list is on its way."""
+    if first:
+        page = cluster.call("GET", api.path("dags", cluster.namespace, limit=first))
+        rows, partial = list(map(listings.dag_row, page["items"])), bool(page["metadata"].get("continue"))
+    else:
+        rows, partial = listings.dag_rows(cluster), False
     hint = "" if rows else cluster.unserved().removeprefix("; ")
-    return {"dags": rows, "importErrors": listings.import_errors(cluster), "hint": hint}
+    return {"dags": rows, "partial": partial, "importErrors": listings.import_errors(cluster), "hint": hint}
 
 
 def recent(cluster: Cluster, *, dags: str) -> Object:
@@ -67,14 +73,16 @@ def _run(run: Object) -> Object:
     }
 
 
-def spec_of(cluster: Cluster, dag: str, run: str) -> DagSpec:
-    """The spec that a run is pinned to; with no run, the DAG's own, even if it would not run."""
-    if run:
-        return pinned_spec(cluster, cluster.find_run(run))
+def spec_of(cluster: Cluster, dag: str, revision: str) -> DagSpec:
+    """The spec of a revision; with none, the DAG's own, even if it would not run."""
+    if revision:
+        if names.resource(revision) != revision or "-rev-" not in revision:
+            raise Invalid(f"{revision!r} is not the name of a revision")
+        return read_revision(needed(cluster, revision, "the run's graph and code"))
     return convert(cluster.find_dag(dag).get("spec") or {}, DagSpec, "spec")
 
 
-def graph(cluster: Cluster, *, dag: str, run: str = "") -> list[Object]:
+def graph(cluster: Cluster, *, dag: str, revision: str = "") -> list[Object]:
     return [
         {
             "id": task.id,
@@ -85,7 +93,7 @@ def graph(cluster: Cluster, *, dag: str, run: str = "") -> list[Object]:
             "mapped": bool(task.expand),
             "doc": task.doc,
         }
-        for task in spec_of(cluster, dag, run).tasks
+        for task in spec_of(cluster, dag, revision).tasks
     ]
 
 

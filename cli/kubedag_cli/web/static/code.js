@@ -15,7 +15,7 @@ function Listing({ files, file, tokens, pinned }) {
       <nav class="segments" aria-label="Files">
         ${files.map((each) => html`<a href=${link({ file: each })} aria-current=${each === file}>${each}</a>`)}
       </nav>
-      <span class="muted">${pinned.run ? "The code of this run" : "The DAG's current code"}</span>
+      <span class="muted">${pinned.revision ? "The code of this run" : "The DAG's current code"}</span>
     </div>
     <div class="scroll code" tabindex="0">
       <pre aria-hidden="true">${lines.map((_, n) => n + 1).join("\n")}</pre>
@@ -24,7 +24,7 @@ function Listing({ files, file, tokens, pinned }) {
 }
 
 export function Code({ route, pinned }) {
-  const { dag, run, version } = pinned;
-  const answer = useData("code", { dag, run, file: route.file }, { seconds: 0, version });
+  const { dag, revision, version } = pinned;
+  const answer = useData("code", { dag, revision, file: route.file }, { seconds: 0, version });
   return html`<${Loaded} answer=${answer}>${(data) => html`<${Listing} ...${data} pinned=${pinned} />`}<//>`;
 }

@@ -59,7 +59,7 @@ const Row = ({ dag, runs, onError }) => html`
     <td class="narrow"><${Trigger} dag=${dag} /></td>
   </tr>`;
 
-function List({ route, dags, importErrors, hint }) {
+function List({ route, dags, partial, importErrors, hint }) {
   const [error, setError] = useState();
   const found = dags.filter(
     (dag) => matches(route.q, dag.id, dag.description, ...dag.tags) && (!route.tag || dag.tags.includes(route.tag)),
@@ -89,7 +89,7 @@ function List({ route, dags, importErrors, hint }) {
         route.tag &&
         html`<a class="tag" href=${link({ tag: null })} aria-label="Drop the tag ${route.tag}">${route.tag} ×</a>`
       }
-      <span class="spring" />
+      <span class="spring muted" role="status">${partial && "Loading the rest…"}</span>
       <${Search} label="Search DAGs" value=${route.q} />
     </div>
     <div class="card">
@@ -102,7 +102,7 @@ function List({ route, dags, importErrors, hint }) {
         ${hint || html`Add some with <code>kubedag deploy</code> or <code>kubectl apply</code>.`}
       <//>`
       }
-      ${dags.length > 0 && !shown.length && html`<${Empty}>No DAG matches.<//>`}
+      ${dags.length > 0 && !shown.length && !partial && html`<${Empty}>No DAG matches.<//>`}
     </div>
     ${
       chosen.length > PAGE_SIZE &&
@@ -115,7 +115,13 @@ function List({ route, dags, importErrors, hint }) {
     }`;
 }
 
-export const DagList = ({ route }) => html`
-  <main class="page">
-    <${Loaded} answer=${useData("dags", {})}>${(data) => html`<${List} route=${route} ...${data} />`}<//>
-  </main>`;
+export function DagList({ route }) {
+  const first = useData("dags", { first: PAGE_SIZE }, { seconds: (data) => (data.partial ? 0 : 3) });
+  const all = useData("dags", first.data?.partial ? {} : null, { seconds: 5 });
+  return html`
+    <main class="page">
+      <${Loaded} answer=${{ ...first, ...(all.data && all), error: first.error ?? all.error }}>
+        ${(data) => html`<${List} route=${route} ...${data} />`}
+      <//>
+    </main>`;
+}

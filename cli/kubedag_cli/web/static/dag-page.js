@@ -74,8 +74,8 @@ function RunCard({ dag, run }) {
 function Page({ route, dag, stale }) {
   const newest = dag.runs.reduce((a, b) => ((b.started ?? "") >= (a.started ?? "") ? b : a), dag.runs[0]);
   const run = route.run ? dag.runs.find((each) => each.name === route.run) : newest;
-  const pinned = { dag: dag.name, run: run?.revision && run.name, version: run?.revision ?? dag.generation };
-  const shape = useData("graph", { dag: pinned.dag, run: pinned.run }, { seconds: 0, version: pinned.version });
+  const pinned = { dag: dag.name, revision: run?.revision, version: run?.revision ?? dag.generation };
+  const shape = useData("graph", { dag: dag.name, revision: pinned.revision }, { seconds: 0, version: pinned.version });
   const runs = useMemo(() => new Map(dag.runs.map((each) => [each, new Map(Object.entries(each.tasks))])), [dag]);
   const view = VIEWS.has(route.view) ? route.view : dag.tasks > GRAPH_FIRST ? "grid" : "graph";
   const shared = { route, dag, run, runs, pinned, states: runs.get(run) ?? new Map() };

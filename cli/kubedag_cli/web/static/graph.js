@@ -6,7 +6,7 @@ import { taskLink } from "./route.js";
 import { curve, shapeOf } from "./shape.js";
 
 const GROUPS_OPEN_UP_TO = 60; // tasks
-const SMALLEST_FIT = 0.55; // smaller could not be read, so a larger graph scrolls
+const SMALLEST_AT_FIRST = 0.65; // smaller could not be read, so a larger graph scrolls
 const TELLING_FIRST = [
   "running",
   "failed",
@@ -76,17 +76,12 @@ function Canvas({ placed, ...rest }) {
   const frame = useRef();
   const [fit, setFit] = useState(1);
   const [chosen, setZoom] = useState();
-  const zoom = chosen ?? fit;
+  const zoom = chosen ?? Math.max(fit, SMALLEST_AT_FIRST);
   const { width, height } = placed;
 
   useLayoutEffect(() => {
     const measure = () =>
-      setFit(
-        Math.max(
-          Math.min((frame.current.offsetWidth - 16) / width, (frame.current.offsetHeight - 16) / height, 1.15),
-          SMALLEST_FIT,
-        ),
-      );
+      setFit(Math.min((frame.current.offsetWidth - 16) / width, (frame.current.offsetHeight - 16) / height, 1.15));
     const observer = new ResizeObserver(measure);
     observer.observe(frame.current);
     measure();
@@ -118,8 +113,8 @@ function Canvas({ placed, ...rest }) {
       </div>
     </div>
     <div class="zoom">
-      <button aria-label="Zoom out" onClick=${() => setZoom(Math.max(zoom / 1.3, 0.1))}>−</button>
-      <button onClick=${() => setZoom(null)}>Fit</button>
+      <button aria-label="Zoom out" onClick=${() => setZoom(zoom / 1.3)}>−</button>
+      <button onClick=${() => setZoom(fit)}>Fit</button>
       <button aria-label="Zoom in" onClick=${() => setZoom(Math.min(zoom * 1.3, 2.5))}>+</button>
     </div>`;
 }

@@ -53,13 +53,18 @@ export const matches = (query, ...texts) =>
     .includes((query ?? "").toLowerCase());
 
 export function PauseSwitch({ dag, onError }) {
-  const flip = () =>
-    post("suspend", { dag: dag.name, paused: !dag.paused }).then(
-      () => onError(null),
-      (e) => onError(e.message),
-    );
-  return html`<button class="switch" role="switch" aria-checked=${String(!dag.paused)} aria-label="Schedule ${dag.id}"
-    title=${dag.paused ? "Paused" : "Active"} onClick=${flip} />`;
+  const [paused, setPaused] = useState(dag.paused); // ahead of a long list, which takes a while to be read again
+  useEffect(() => setPaused(dag.paused), [dag]);
+  async function flip() {
+    try {
+      setPaused((await post("suspend", { dag: dag.name, paused: !paused })).paused);
+      onError(null);
+    } catch (error) {
+      onError(error.message);
+    }
+  }
+  return html`<button class="switch" role="switch" aria-checked=${String(!paused)} aria-label="Schedule ${dag.id}"
+    title=${paused ? "Paused" : "Active"} onClick=${flip} />`;
 }
 
 /** The first rows of a long list, and a button after them that adds more when it is pressed or comes into view. */
