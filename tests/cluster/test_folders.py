@@ -121,10 +121,12 @@ def test_an_id_that_is_claimed_twice_is_reported_and_nothing_is_overwritten(spac
 LOOK_AROUND = """
 import glob, json, os
 from kubedag_core import api
-from kubedag_runner.pod_store import PodStore
+from kubedag_runner import pod_store
+
+pod_store.REFUSAL_PATIENCE = 0  # refusals are expected here, and not worth waiting out
 
 def code(method, kind, name, body=None):
-    store, sends = PodStore(), api.MERGE_PATCH if method == "PATCH" else ""
+    store, sends = pod_store.PodStore(), api.MERGE_PATCH if method == "PATCH" else ""
     try:
         store.call(method, api.path(kind, store.namespace, name), body, kind=sends)
     except api.ApiError as error:
