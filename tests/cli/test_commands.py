@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from kubedag_cli import backfills, listings
 from kubedag_cli.main import COMMANDS, main
-from kubedag_core. import FileError, FolderStatus
+from kubedag_core.folder import FileError, FolderStatus
 from kubedag_core.model import Invalid
 from tests.cli.test_web_access import write_kubeconfig
 
