@@ -19,7 +19,7 @@ def bare_pods(space: Namespace, count: int) -> tuple[float, float]:
         "spec": {"restartPolicy": "Never", "enableServiceLinks": False, "containers": [container]},
     }
     everything = api.path("pods", space.name, labelSelector=api.selector(LABELS))
-    changes, succeeded = space.open("GET", f"{everything}&watch=1", preload_content=False), set()
+    changes, succeeded = space.open("GET", f"{everything}&watch=1&resourceVersion=0", preload_content=False), set()
     began = time.time()
     with ThreadPoolExecutor(min(count, 16)) as requests:
         for _ in range(count):

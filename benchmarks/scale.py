@@ -28,7 +28,7 @@ def per_task(space: Namespace, width: int) -> None:
     task = {"id": "each", "bash": {"command": "true"}, "expand": {"size": width}}
     space.dag("scale", [task], podTemplate={"spec": {"schedulerName": "stand-in"}})
     before, run, made = figures(space), space.start("scale"), set()
-    path = api.path("pods", space.name, watch=1, labelSelector=f"{names.RUN_LABEL}={run}")
+    path = api.path("pods", space.name, watch=1, resourceVersion="0", labelSelector=f"{names.RUN_LABEL}={run}")
     with ThreadPoolExecutor(4) as node:
         while len(made) < width:
             for line in space.open("GET", path, preload_content=False):

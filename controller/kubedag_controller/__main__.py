@@ -49,7 +49,8 @@ async def lead(spaces: dict[str, Space], lease: Lease, transport: Transport, set
 async def main(settings: Settings) -> None:
     transport, stop = InCluster(), asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
-    lease = Lease(Client(transport, settings.home), settings.account, socket.gethostname())
+    # On a connection of its own, so that a flood of work cannot delay its renewal.
+    lease = Lease(Client(InCluster(), settings.home), settings.account, socket.gethostname())
     spaces: dict[str, Space] = {}
     await probes.listen(spaces)
     jobs = [asyncio.create_task(job) for job in (lease.keep(), lead(spaces, lease, transport, settings), stop.wait())]

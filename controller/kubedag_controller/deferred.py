@@ -28,11 +28,15 @@ from .known import Dag, Run
 from .space import Space
 from .starting import new_run
 
+_ENDED_AT_ONCE = 16  # so that the run takes in results and saves its status in between
+
 
 async def judge_all(space: Space, run: Run, engine: Engine, attempts: Attempts) -> datetime | None:
     """End the waits that are over. Returns when the next one might be."""
-    wakes = []
+    wakes, ended = [], 0
     for attempt in [each for each in engine.live.values() if each.outcome]:
+        if ended == _ENDED_AT_ONCE:
+            return utcnow()
         assert attempt.outcome
         data: dict[str, str] = {}
         try:
@@ -46,6 +50,7 @@ async def judge_all(space: Space, run: Run, engine: Engine, attempts: Attempts) 
             verdict = within_timeout(verdict, task, attempt, utcnow())
         if isinstance(verdict, Outcome):
             await attempts.end(attempt.assignment.name, attempt.finished_by(verdict), data=data)
+            ended += 1
         else:
             engine.note(attempt.assignment, verdict.reason)
             wakes.append(verdict.wake)

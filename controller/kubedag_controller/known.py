@@ -128,6 +128,7 @@ class Activity:
     granted: list[Assignment] = field(default_factory=list)  # have a slot, and no record yet
     stopping: dict[str, tuple[str, int]] = field(default_factory=dict)  # pods that were told to stop, to instances
     saved_changes: int = -1
+    saved_at: datetime | None = None
     next_save: datetime | None = None
     warnings: int = 0
     begun: bool = False  # some task's code has started

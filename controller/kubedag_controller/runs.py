@@ -25,6 +25,7 @@ from .space import Space
 
 _BATCH = 32  # pods made or checked in one step, so that results are taken in between
 _XCOM_KEYS = 100
+_GATHER = timedelta(seconds=0.3)  # changes come in bursts, and one write covers a burst
 
 
 async def step(space: Space, name: str) -> datetime | None:
@@ -132,10 +133,12 @@ async def _save(space: Space, run: Run, activity: Activity, engine: Engine) -> N
     settled = ended and before.state in FINISHED and not (activity.records or engine.live or engine.owed)
     if board.changes == activity.saved_changes and not settled:
         return
-    activity.next_save = activity.next_save or now + timedelta(seconds=max(0.3, board.total.total() / 500))
+    if activity.next_save is None:
+        pause = timedelta(seconds=max(2, board.total.total() / 250))
+        activity.next_save = max(now + _GATHER, (activity.saved_at or now - pause) + pause)
     if not ended and now < activity.next_save:
         return
-    activity.saved_changes, activity.next_save = board.changes, None
+    activity.saved_changes, activity.saved_at, activity.next_save = board.changes, now, None
     status = before if before.state in FINISHED else summarized(before, engine, now)
     if ended:
         keys = {names.digest(i.task.id, key) for i in board.instances() if i.outcome for key in i.outcome.lengths}

@@ -1,6 +1,10 @@
 """A task pod's command: `python -m kubedag_runner ATTEMPT`."""
 
+# ruff: noqa: E402
 import gc
+
+gc.disable()  # imports make many objects and no garbage
+
 import os
 import signal
 import sys
@@ -8,7 +12,7 @@ from pathlib import Path
 
 from kubedag.execution import preload
 from kubedag_core.attempt import read_attempt
-from kubedag_core.model import Invalid
+from kubedag_core.model import Invalid, Object
 from kubedag_core.revision import read_revision
 
 from .attempt import run_attempt
@@ -16,6 +20,7 @@ from .code import lay_out_code, needed
 from .pod_store import PodStore
 
 _HOME = "/opt/airflow"  # where Airflow's image keeps dags/, a path that many DAG files spell out
+_WARM_UP_AFTER = 1.0
 
 
 def _home() -> Path:
@@ -26,6 +31,20 @@ def _home() -> Path:
     return Path(tempfile.mkdtemp(prefix="kubedag-"))
 
 
+def _await_turn(store: PodStore, record: Object) -> Object | None:
+    """The record, once it no longer says to stand by. A wait that lasts is used to import what tasks usually need."""
+    import threading
+
+    warm_up = threading.Timer(_WARM_UP_AFTER, preload)
+    warm_up.start()
+    try:
+        versions = ((each, read_attempt(each)) for each in store.versions(record))
+        return next((each for each, attempt in versions if attempt.outcome or not attempt.assignment.standby), None)
+    finally:
+        warm_up.cancel()
+        warm_up.join()  # never fork in the middle of an import
+
+
 def main(name: str) -> int:
     signal.signal(signal.SIGTERM, lambda *_: os._exit(143))  # a container's first process ignores it by default
     store = PodStore()
@@ -34,15 +53,11 @@ def main(name: str) -> int:
     spec = read_revision(needed(store, assignment.revision, "the DAG's revision"))
     home = _home()
     lay_out_code(store, spec, home)
-    if assignment.standby:
-        preload()
-    for version in store.versions(record):
-        attempt = read_attempt(version)
-        if attempt.outcome or not attempt.assignment.standby:
-            gc.freeze()  # so that the child does not copy our pages by collecting them
-            outcome = run_attempt(store, version, spec, home)
-            return int(outcome is not None and outcome.state == "failed")
-    return 0
+    released = _await_turn(store, record) if assignment.standby else record
+    gc.freeze()  # so that the child does not copy our pages by collecting them
+    gc.enable()
+    outcome = run_attempt(store, released, spec, home) if released else None
+    return int(outcome is not None and outcome.state == "failed")
 
 
 if __name__ == "__main__":

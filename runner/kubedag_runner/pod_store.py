@@ -31,6 +31,7 @@ class PodStore(ApiStore):
         self._address = os.environ["KUBERNETES_SERVICE_HOST"], int(os.environ["KUBERNETES_SERVICE_PORT"])
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._tls.load_verify_locations(f"{api.ACCOUNT_FOLDER}/ca.crt")
+        self._tls.set_ecdh_curve("prime256v1")  # every API server has it, and it is the cheapest for some
         self._reset()
         os.register_at_fork(after_in_child=self._reset)  # two processes cannot share a TLS session
 
