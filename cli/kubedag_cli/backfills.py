@@ -6,15 +6,16 @@ from collections import Counter, defaultdict
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-import msgspec
-
 from kubedag_core import limits, names
 from kubedag_core.api import ApiError
+from kubedag_core.beats import NEVER
 from kubedag_core.clock import parse_moment, utcnow
+from kubedag_core.ledger import Ledger, read_ledger
 from kubedag_core.model import Invalid, Object, at
-from kubedag_core.revision import unpack
+from kubedag_core.run import RunStatus
 from kubedag_core.schedule import Tick
 from kubedag_core.states import FINISHED
+from kubedag_runner.runs import run_status
 
 from .actions import create_run, schedule_of, served
 from .cluster import Cluster
@@ -35,10 +36,9 @@ class Step(NamedTuple):
         return {"logicalDate": self.tick.logical_date, "name": self.name, "earlier": self.earlier, "do": self.do}
 
 
-def _ledger(cluster: Cluster, dag: Object) -> Object:
+def _ledger(cluster: Cluster, dag: Object) -> Ledger:
     """What the controller remembers of pruned runs. It enters a run before deleting it, so read this after the runs."""
-    found = cluster.get("configmaps", names.ledger(dag["metadata"]["name"], dag["metadata"]["uid"]))
-    return msgspec.json.decode(unpack(*found["binaryData"].values()), type=Object) if found else {}
+    return read_ledger(cluster.get("configmaps", names.ledger(dag["metadata"]["name"], dag["metadata"]["uid"])))
 
 
 def due_ticks(dag: Object, first: str, last: str) -> list[Tick]:
@@ -63,21 +63,20 @@ def due_ticks(dag: Object, first: str, last: str) -> list[Tick]:
 def plan(cluster: Cluster, dag: Object, first: str, last: str, rerun: Rerun = "none") -> list[Step]:
     """What to do for each date that is due. A date whose run is under way is never run again."""
     dag_name, ticks = dag["metadata"]["name"], due_ticks(dag, first, last)
-    kept = [{"name": run["metadata"]["name"], "status": run.get("status", {})} for run in runs_of(cluster, dag)]
+    kept = [(run["metadata"]["name"], run_status(run)) for run in runs_of(cluster, dag)]
     ledger = _ledger(cluster, dag)
-    by_date: dict[datetime, list[Object]] = defaultdict(list)
-    for run in [*ledger.get("runs", ()), *kept]:
-        if date := run["status"].get("logicalDate"):
-            by_date[parse_moment(date)].append(run)
-    forgotten = ledger.get("forgottenUntil")
+    by_date: dict[datetime | None, list[tuple[str, RunStatus]]] = defaultdict(list)
+    for name, status in [*((each.name, each.status) for each in ledger.runs), *kept]:
+        by_date[status.logical_date].append((name, status))
+    forgotten = ledger.forgotten_until
     again = {"none": (), "failed": ("failed",), "all": ("failed", "success", _FORGOTTEN)}[rerun]
     steps = []
     for tick in ticks:
         name, runs = names.scheduled_run(dag_name, tick.logical_date), by_date[tick.logical_date]
-        earlier = _FORGOTTEN if forgotten and tick.logical_date <= parse_moment(forgotten) else None
+        earlier = _FORGOTTEN if forgotten and tick.logical_date <= forgotten else None
         if runs:
-            latest = max(runs, key=lambda run: parse_moment(run["status"].get("ended") or "9000-01-01"))
-            name, earlier = latest["name"], latest["status"].get("state", "queued")
+            name, latest = max(runs, key=lambda run: run[1].ended or NEVER)
+            earlier = latest.state or "queued"
         if earlier in again:
             # A new run leaves the earlier ones to be seen. Named after the last, it is made once if two people ask.
             steps.append(Step(tick, names.other_run(dag_name, "rerun", name), earlier, "rerun"))
@@ -110,7 +109,7 @@ def progress(cluster: Cluster, dag: Object, before: dict[str, str]) -> dict[str,
     """The present state of each run in `before`, pruned or not. One that was removed unfinished is `deleted`."""
     states = {run.name: run.state for run in glances(cluster, [dag["metadata"]["name"]])}
     if any(name not in states and state not in (*FINISHED, "deleted") for name, state in before.items()):
-        states = {run["name"]: run["status"]["state"] for run in _ledger(cluster, dag).get("runs", ())} | states
+        states = {run.name: str(run.status.state) for run in _ledger(cluster, dag).runs} | states
     return {name: states.get(name, state if state in FINISHED else "deleted") for name, state in before.items()}
 
 

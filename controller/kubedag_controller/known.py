@@ -15,6 +15,7 @@ from kubedag_core.clock import parse_moment
 from kubedag_core.dag import DagSpec, DagStatus
 from kubedag_core.engine import Engine
 from kubedag_core.graph import Graph
+from kubedag_core.ledger import Ledger
 from kubedag_core.model import Invalid, Model, Object
 from kubedag_core.run import AssetEventStatus, AssetUpdate, RunSpec, RunStatus
 from kubedag_core.schedule import Schedule
@@ -87,17 +88,6 @@ class Dag(Resource):
 class Revision:
     name: str
     graph: Graph
-
-
-class PrunedRun(Model, kw_only=True):
-    name: str
-    trigger: str | None = None
-    status: RunStatus  # its tasks are only those that did not succeed
-
-
-class Ledger(Model, kw_only=True):
-    runs: list[PrunedRun] = []
-    forgotten_until: datetime | None = None  # the latest logical date that no longer fits
 
 
 @dataclass(slots=True)

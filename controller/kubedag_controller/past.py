@@ -8,24 +8,20 @@ from kubedag_core import api, limits, names
 from kubedag_core.board import Instance
 from kubedag_core.dag import PastRun
 from kubedag_core.engine import Engine
+from kubedag_core.ledger import LEDGER_KEY, Ledger, PrunedRun, read_ledger
 from kubedag_core.model import Invalid
-from kubedag_core.revision import pack, unpack
+from kubedag_core.revision import pack
 from kubedag_core.run import RunStatus, TaskStatus
 
-from .known import Dag, Ledger, PrunedRun, Run
+from .known import Dag, Run
 from .space import Space
 
-_KEY = "runs.json.gz"
 _LEDGER_BYTES = 2 * limits.MIB
 
 
 async def _read(space: Space, dag: Dag) -> tuple[Ledger, int | None]:
     found = await space.client.get("configmaps", names.ledger(dag.name, dag.uid))
-    if found is None:
-        return Ledger(), None
-    return msgspec.json.decode(unpack(found["binaryData"][_KEY]), type=Ledger), int(
-        found["metadata"]["resourceVersion"]
-    )
+    return read_ledger(found), int(found["metadata"]["resourceVersion"]) if found else None
 
 
 async def load_ledger(space: Space, dag: Dag) -> None:
@@ -50,7 +46,7 @@ async def remember(space: Space, dag: Dag, runs: list[Run]) -> None:
             cut = len(ledger.runs) // 10 + 1
             dates = [ledger.forgotten_until, ledger.runs[cut - 1].status.logical_date]
             ledger.forgotten_until, ledger.runs = max(filter(None, dates)), ledger.runs[cut:]
-        name, data = names.ledger(dag.name, dag.uid), {_KEY: pack(content.encode())}
+        name, data = names.ledger(dag.name, dag.uid), {LEDGER_KEY: pack(content.encode())}
         if version:
             await space.client.replace("configmaps", name, version, {"/binaryData": data})
         else:

@@ -5,17 +5,16 @@ import decimal
 import json
 from pathlib import Path
 
-import msgspec
 import pytest
 
 from kubedag import xcom
 from kubedag_cli.local.folder_store import FolderStore
 from kubedag_cli.report import report
-from kubedag_controller.known import Ledger
 from kubedag_core import names
 from kubedag_core.attempt import LOG_KEY
 from kubedag_core.dag import DagStatus
 from kubedag_core.folder import FolderSpec
+from kubedag_core.ledger import read_ledger
 from kubedag_core.revision import unpack
 from kubedag_core.run import AssetUpdate
 from kubedag_core.shapes import convert
@@ -64,5 +63,5 @@ def test_settings_events_folders_and_the_ledger(store):
     }
     assert [convert(each["spec"], FolderSpec, "spec").suspend for each in store.list("dagfolders", {})] == [True]
     (ledger,) = store.list("configmaps", {names.ROLE_LABEL: "ledger"})
-    (pruned,) = msgspec.json.decode(unpack(*ledger["binaryData"].values()), type=Ledger).runs
+    (pruned,) = read_ledger(ledger).runs
     assert (pruned.status.state, pruned.status.logical_date.day) == ("success", 4)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from kubedag_controller import asset_events, dags, deferred
-from kubedag_core import board, slots
+from kubedag_controller import asset_events, dags
+from kubedag_core import board, history, slots
 from tests.simulation.scenario import play
 
 
@@ -36,9 +36,8 @@ def events_never_noted(monkeypatch):
     monkeypatch.setattr(asset_events, "_untaken", lambda dag, event, since: event.spec.uri in since)
 
 
-def trigger_forgets_its_run(monkeypatch):
-    counter = iter(range(10**6))
-    monkeypatch.setattr(deferred.names, "other_run", lambda dag, *_: f"{dag}-{next(counter)}")
+def one_retry_too_many(monkeypatch):
+    monkeypatch.setattr(history, "will_retry", lambda a, _: a.assignment.try_number <= a.assignment.max_tries + 1)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +47,7 @@ def trigger_forgets_its_run(monkeypatch):
         (no_limits, "was exceeded"),
         (forgetful_cursor, "tick was lost or doubled|never came to that"),
         (events_never_noted, "counted twice|never came to that"),
-        (trigger_forgets_its_run, "triggered twice|counted twice"),
+        (one_retry_too_many, "too many tries"),
     ],
 )
 def test_a_planted_fault_is_caught(monkeypatch, plant, symptom):
