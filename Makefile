@@ -30,7 +30,7 @@ unit: .venv/ready ## The tests that need no cluster
 	$(BIN)/pytest -q -n 2 --ignore tests/cluster --ignore tests/chaos
 
 cluster-tests: test-install provider-images ui-image browser ## The tests that run pods
-	$(ON_CLUSTER) pytest -q -n 4 --dist worksteal tests/cluster
+	$(ON_CLUSTER) pytest -q -n 3 --dist worksteal tests/cluster
 
 install: .venv/ready ## Start the test cluster, build both images, and install the chart
 	@$(ALONE) $(SHELL) -c 'hack/cluster up && hack/cluster images && hack/cluster install'

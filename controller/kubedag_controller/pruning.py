@@ -1,6 +1,9 @@
 """Keeps a DAG's history bounded. Owner references remove what belongs to each deleted run."""
 
+from datetime import timedelta
+
 from kubedag_core import names
+from kubedag_core.clock import parse_moment, utcnow
 
 from . import asset_events, past
 from .known import Dag, Run
@@ -8,6 +11,7 @@ from .revisions import prune_revisions
 from .space import Space
 
 _SPARED_FOR_XCOMS = 10
+_NEW_BUNDLE = timedelta(seconds=60)
 
 
 def surplus(runs: list[Run], limit: int) -> list[Run]:
@@ -52,7 +56,7 @@ async def sweep_bundles(space: Space, unused: set[str]) -> set[str]:
             continue
         mark = f"{metadata['uid']}/{metadata['resourceVersion']}"
         now_unused.add(mark)
-        if mark in unused:
+        if mark in unused and utcnow() > parse_moment(metadata["creationTimestamp"]) + _NEW_BUNDLE:
             space.bundles = {each for each in space.bundles if not each.startswith(prefix)}
             await space.client.delete("configmaps", metadata["name"], metadata["uid"])
     return now_unused

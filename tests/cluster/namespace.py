@@ -30,9 +30,11 @@ class Namespace(Cluster):
     def cli(self, *args, **options):
         return run_cli("-n", self.name, *args, **options)
 
-    def kubectl(self, *args, **options):
+    def kubectl(self, *args, check=True, **options):
         command = ["kubectl", "-n", self.name, *map(str, args)]
-        return subprocess.run(command, capture_output=True, text=True, **{"check": True} | options)
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert not (check and done.returncode), f"{command}: {done.stderr}"
+        return done
 
     def dag(self, name, tasks, **spec):
         resource = {"apiVersion": names.API_VERSION, "kind": "DAG", "metadata": {"name": name}}

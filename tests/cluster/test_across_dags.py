@@ -117,8 +117,8 @@ with DAG("producer"):
     export()
 
 @asset(schedule=orders & (rates | Asset("never")))
-def summary(triggering_asset_events):
-    events = [each for events in triggering_asset_events.values() for each in events]
+def summary(context):
+    events = [each for events in context["triggering_asset_events"].values() for each in events]
     return sorted([each.uri, each.source_dag_id, each.extra] for each in events)
 
 with DAG("reader", schedule=[summary]):

@@ -39,7 +39,8 @@ def test_the_examples(space):
     assert results["date_report"]["write_csv"] == ["weekday,day,month,year", "Sunday,03,January,2027"]
     assert results["reconcile"]["compare"] == {"only_in_ledger": ["3"], "only_in_bank": ["4"], "different": ["2"]}
     assert results["word_count"]["too_long"] == "11 words is too many"
-    assert [len(space.records(runs["word_count"], task)) for task in ("count", "fits")] == [3, 0]
+    ran = [each.assignment.task for each in space.attempts(runs["word_count"]) if each.claim]
+    assert (ran.count("count"), ran.count("fits")) == (3, 0)
 
 
 def test_deploy_shows_changes_keeps_a_pause_and_prunes_only_what_is_gone(space, tmp_path):
