@@ -63,7 +63,7 @@ provider-bench: .venv/ready ## Measure the CPU that a provider task takes to sta
 env: ## Print exports for the test cluster: eval "$(make -s env)"
 	@hack/cluster env
 
-bench: install ## Measure against bare pods and real Airflow; ARGS=--quick leaves Airflow out
+bench: install ## Measure against bare pods and real Airflow; ARGS="--skip airflow wide" is quicker
 	$(ON_CLUSTER) python -m benchmarks.cluster $(ARGS)
 
 scale-bench: install ## Measure the controller with thousands of tasks and DAGs

@@ -19,18 +19,20 @@ def bare_pods(space: Namespace, count: int) -> tuple[float, float]:
         "spec": {"restartPolicy": "Never", "enableServiceLinks": False, "containers": [container]},
     }
     everything = api.path("pods", space.name, labelSelector=api.selector(LABELS))
-    changes, succeeded = space.open("GET", f"{everything}&watch=1&resourceVersion=0", preload_content=False), set()
+    succeeded: set[str] = set()
     began = time.time()
     with ThreadPoolExecutor(min(count, 16)) as requests:
         for _ in range(count):
             requests.submit(space.create, "pods", pod)
-        for line in changes:
-            seen = json.loads(line)["object"]
-            succeeded |= {seen["metadata"]["name"]} if seen["status"]["phase"] == "Succeeded" else set()
-            if len(succeeded) == count:
-                break
+        while len(succeeded) < count:  # a busy server may end a watch early
+            with space.open("GET", f"{everything}&watch=1&resourceVersion=0", preload_content=False) as changes:
+                for line in changes:
+                    event = json.loads(line)
+                    if event["type"] != "ERROR" and event["object"]["status"]["phase"] == "Succeeded":
+                        succeeded.add(event["object"]["metadata"]["name"])
+                    if len(succeeded) == count:
+                        break
     over = time.time()
-    changes.close()
     ran = max(float(space.send("GET", api.path("pods", space.name, name, "log"), None, {})) for name in succeeded)
     space.call("DELETE", everything)
     eventually(lambda: not list(space.list("pods", LABELS)))

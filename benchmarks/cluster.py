@@ -4,6 +4,7 @@ Times run from the request that makes a run until the run has ended. The cluster
 """
 
 import argparse
+import functools
 import os
 import platform
 import subprocess
@@ -14,6 +15,7 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from typing import TextIO
 
 from benchmarks import peer
 from benchmarks.bare import bare_pods
@@ -105,11 +107,12 @@ def idle(space: Namespace) -> str:
     return f"Idle controller: {megabytes:.0f} MB, {writes:.0f} writes in 20 s apart from its Lease"
 
 
-def print_results(seen: dict[str, list[float]]) -> None:
-    print(f"{os.cpu_count()} cores, {platform.machine()}\n\n| Measure | Median | Range |\n|---|---|---|")
+def print_results(seen: dict[str, list[float]], file: TextIO) -> None:
+    say = functools.partial(print, file=file, flush=True)
+    say(f"{os.cpu_count()} cores, {platform.machine()}\n\n| Measure | Median | Range |\n|---|---|---|")
     for name, values in seen.items():
-        print(f"| {name} | {median(values):.3f} | {min(values):.3f} to {max(values):.3f} |")
-    print("\n| Ratio of medians | |\n|---|---|")
+        say(f"| {name} | {median(values):.3f} | {min(values):.3f} to {max(values):.3f} |")
+    say("\n| Ratio of medians | |\n|---|---|")
     for top, bottom, times in (
         ("chain-manifest", "bare pods: 1 ran", 10),
         ("chain", "chain-manifest", 1),
@@ -124,13 +127,13 @@ def print_results(seen: dict[str, list[float]]) -> None:
     ):
         if seen.get(top) and seen.get(bottom):
             scale = f"{times} x " if times > 1 else ""
-            print(f"| {top} / {scale}{bottom} | {median(seen[top]) / median(seen[bottom]) / times:.2f} |")
+            say(f"| {top} / {scale}{bottom} | {median(seen[top]) / median(seen[bottom]) / times:.2f} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--quick", action="store_true", help="leave out Airflow and the fan of 200")
+    parser.add_argument("--skip", nargs="+", default=[], choices=["airflow", "wide"], help="wide is the fan of 200")
     parser.add_argument("--chart", type=Path, help="write an SVG chart here")
     options, space = parser.parse_args(), Namespace("default")
     files = {"probe.py": PROBE}
@@ -141,20 +144,20 @@ def main() -> None:
         space.dag("cost", [{"id": "cost", "python": {"callable": "probe:cost"}}], files=files)
         space.dag("producer", [chain[0] | {"outlets": ["benchmark"]}], files=files)
         space.dag("consumer", [{"id": "nothing"}], assets=["benchmark"])
-        seen = measure(space, options.repeats, wide=not options.quick)
-        at_rest = idle(space)
+        seen = measure(space, options.repeats, wide="wide" not in options.skip)
+        print(idle(space), flush=True)
     finally:
         made = ("chain", "fan", "slow-chain", "mapped", "chain-manifest", "cost", "producer", "consumer", "ticking")
         space.kubectl("delete", "dags", *made, "--ignore-not-found")
-    if not options.quick:
+    if "airflow" not in options.skip:
+        print_results(seen, sys.stderr)  # Airflow takes minutes more
         peer.build()
         for executor, dags in (("KubernetesExecutor", ("chain", "fan")), ("LocalExecutor", ("chain",))):
             seen |= {
                 f"{executor}: {dag}": each
                 for dag, each in peer.airflow_seconds(executor, options.repeats, *dags).items()
             }
-    print_results(seen)
-    print(f"\n{at_rest}")
+    print_results(seen, sys.stdout)
     if options.chart:
         options.chart.write_text(draw(seen))
 
