@@ -148,7 +148,11 @@ class Attempts:
         if pod.hopeless or (deadline and utcnow() >= deadline):
             why = pod.trouble or "see `kubectl get events` for what it waited for, such as a volume"
             reason = f"its pod cannot start: {why}" if pod.hopeless else f"its pod did not start within {limit}: {why}"
-            await self.end(name, Outcome(state="lost", ended=utcnow(), reason=reason, final=True))
+            # With no cause in sight, the node or the API server may have been down meanwhile: try one more pod.
+            order = record.attempt.assignment
+            earlier = self._engine.board.history(order.task, order.index).attempts.get(order.number - 1)
+            lost_before = bool(earlier and earlier.outcome and earlier.outcome.state == "lost")
+            await self.end(name, _never_began(order, reason, final=bool(pod.trouble) or lost_before))
             return None
         self._wait_with(record, pod.trouble)
         return deadline

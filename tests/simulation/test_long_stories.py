@@ -183,6 +183,25 @@ def test_a_result_wins_over_the_loss_of_its_pod():
     assert (world.api.get("dagruns", "r")["status"]["state"], len(world.executions)) == ("success", 1)
 
 
+def test_a_pod_that_silently_never_starts_is_replaced_once():
+    world = World(0)
+    placed = {"type": "PodScheduled", "status": "True"}
+
+    async def never_start(name):
+        status = {"conditions": [placed | {"lastTransitionTime": world.now().isoformat()}]}
+        world.api.patch("pods", name, {"status": status})
+
+    async def story():
+        world._run_pod = never_start
+        world.apply("dags", "d", tasks=[{"id": "a", **CODE}])
+        world.apply("dagruns", "r", dag="d")
+        await world.until(world.at_rest)
+
+    world.play(story)
+    assert len(world.api.list("configmaps", {names.ROLE_LABEL: "attempt"})) == 2
+    assert "did not start within 10m" in world.api.get("dagruns", "r")["status"]["message"]
+
+
 def test_an_idle_controller_writes_nothing():
     world = World(0)
 
