@@ -68,8 +68,13 @@ class Engine:
 
     def observe(self, attempt: Attempt) -> None:
         self._file(attempt)
-        if not attempt.assignment.notice:
-            self._derive(attempt.assignment.task, attempt.assignment.index)
+        if attempt.assignment.notice:
+            return
+        task, index = attempt.assignment.task, attempt.assignment.index
+        self._derive(task, index)
+        instance = self.board.find(task, index)
+        if instance and instance.state == "queued" and not instance.history.latest(instance.epoch):
+            self.board.set(instance, "scheduled")  # its waiting pod was withdrawn just as it got its slot
 
     def _file(self, attempt: Attempt) -> None:
         assignment, outcome, name = attempt.assignment, attempt.outcome, attempt.assignment.name

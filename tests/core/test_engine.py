@@ -157,3 +157,13 @@ def test_a_malformed_result_fails_the_attempt(text):
     record = new_record(Run(task("a")).end("a"))
     record["data"]["outcome"] = text
     assert "malformed result" in read_attempt(record).outcome.reason
+
+
+def test_a_task_is_ready_again_if_its_waiting_pod_was_withdrawn_as_it_got_its_slot():
+    engine = Run(task("a")).engine
+    (instance,) = engine.board.ready
+    waiting = Attempt(assignment=engine.assign(instance, NOW, standby=True))
+    engine.observe(waiting)
+    engine.observe(Attempt(assignment=engine.assign(instance, NOW)))
+    engine.observe(Attempt(assignment=waiting.assignment, outcome=Outcome.stop(waiting, "too long", NOW)))
+    assert (engine.board.ready, engine.assign(instance, NOW).number) == ([instance], 2)
