@@ -27,7 +27,8 @@ class WorkQueue:
         self._failures: dict[Key, int] = {}
 
     def wake(self, key: Key) -> None:
-        if key not in self._wanted and key not in self._failures:
+        # A key that is backing off will see this at its next try. One in mid-try may have missed it.
+        if key in self._busy or key not in self._failures:
             self._push(key)
 
     def _push(self, key: Key) -> None:

@@ -7,7 +7,7 @@ from kubedag_core import board, history, slots
 from tests.simulation.scenario import play
 
 
-@pytest.mark.parametrize("seed", [*range(120), 421, 677, 881, 3763, 4668])
+@pytest.mark.parametrize("seed", [*range(120), 421, 677, 881, 3763, 4668, 6943, 8053])
 def test_every_promise_holds(seed):
     play(seed)
 
