@@ -492,6 +492,14 @@ spec:
                       items:
                         type: string
                       description: The ids of the tasks directly before it.
+                    startDate:
+                      type: string
+                      format: date-time
+                      description: Skip the task in runs with an earlier logical date, backfills apart.
+                    endDate:
+                      type: string
+                      format: date-time
+                      description: Skip the task in runs with a later logical date, backfills apart.
                     python:
                       type: object
                       description: Call a Python function. Its return value becomes the XCom `return_value`.

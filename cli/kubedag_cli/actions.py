@@ -3,9 +3,7 @@
 import time
 from typing import NamedTuple
 
-import msgspec
-
-from kubedag_core import api, limits, names
+from kubedag_core import api, names
 from kubedag_core.api import ApiError
 from kubedag_core.clock import parse_moment, utcnow
 from kubedag_core.dag import DagSpec
@@ -13,7 +11,7 @@ from kubedag_core.model import Invalid, Object, at
 from kubedag_core.run import Action, AssetUpdate
 from kubedag_core.schedule import Schedule
 from kubedag_core.shapes import convert
-from kubedag_core.validation import parse_dag, parse_run
+from kubedag_core.validation import check_update, parse_dag, parse_run
 from kubedag_runner.runs import run_status
 
 from .cluster import CONTROLLER_DELAY, Cluster
@@ -122,8 +120,7 @@ def cancel(cluster: Cluster, run: Object) -> Object:
 def post_asset(cluster: Cluster, uri: str, extra: Object) -> Object:
     """Say that an asset was updated, which starts the DAGs that wait for it."""
     update = convert({"uri": uri, "extra": extra}, AssetUpdate, "the update")
-    if (size := len(msgspec.json.encode(extra))) > limits.ASSET_EXTRA_BYTES:
-        raise Invalid(f"the extra takes {size} bytes, over the limit of {limits.ASSET_EXTRA_BYTES}")
+    check_update(update)
     if hint := cluster.unserved():
         raise Invalid(f"no DAG in {cluster.namespace} would hear of it{hint}")
     metadata = {"generateName": f"{names.resource(uri, 44)}-"}

@@ -62,14 +62,17 @@ class Attempts:
             await self._make_pod(name, record)
 
     async def end(self, name: str, outcome: Outcome, *, log: bytes = b"", data: dict[str, str] | None = None) -> None:
-        if not (record := self._activity.records.get(name)):
-            return
         outcome.reason = outcome.reason[: limits.MESSAGE_LENGTH]
         changes: Object = {"data": {"outcome": outcome.to_json(), **(data or {})}}
         if log:
             (kept := KeptLog()).add(log + f"kubedag: {outcome.reason}\n".encode())
             changes["binaryData"] = {LOG_KEY: pack(kept.content())}
-        # If the record has moved on since the engine saw it, it is read instead and the next step decides again.
+        await self.write(name, changes)
+
+    async def write(self, name: str, changes: Object) -> None:
+        """If the record has moved on since the engine saw it, it is read instead and the next step decides again."""
+        if not (record := self._activity.records.get(name)):
+            return
         guard = {"metadata": {"resourceVersion": str(record.engine_version or record.version)}}
         try:
             self._space.observe("configmaps", await self._client.patch("configmaps", name, changes | guard))

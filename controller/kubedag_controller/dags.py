@@ -75,7 +75,8 @@ async def _save(space: Space, dag: Dag, status: DagStatus) -> None:
 def _with_results(space: Space, dag: Dag) -> DagStatus:
     status = msgspec.structs.replace(dag.status)
     runs = space.runs_of(dag)
-    for ended, run in sorted(((r.status.ended, r) for r in runs if r.status.ended), key=lambda each: each[0]):
+    results = [(run.status.ended, run) for run in runs if run.status.ended and not run.turned_away]
+    for ended, run in sorted(results, key=lambda each: each[0]):
         if status.last_ended is None or ended > status.last_ended:
             status.last_run, status.last_ended = run.name, ended
             status.failed_in_a_row = status.failed_in_a_row + 1 if run.status.state == "failed" else 0

@@ -1,13 +1,14 @@
 """Tasks that wait with no pod: for a time, for another DAG, or for a run that they started."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from kubedag_core import names
 from kubedag_core.attempt import XCOM_PREFIX, Attempt, Outcome
 from kubedag_core.clock import parse_moment, parse_zone, utcnow
 from kubedag_core.deferral import (
     Pending,
+    answer,
     failed,
     judge_trigger,
     judge_wait,
@@ -32,24 +33,28 @@ _ENDED_AT_ONCE = 16  # so that the run takes in results and saves its status in 
 
 
 async def judge_all(space: Space, run: Run, engine: Engine, attempts: Attempts) -> datetime | None:
-    """End the waits that are over. Returns when the next one might be."""
+    """End the waits that are over, and answer the tasks that asked. Returns when the next wait might be over."""
     wakes, ended = [], 0
-    for attempt in [each for each in engine.live.values() if each.outcome]:
+    for attempt, order in [(each, order) for each in engine.live.values() if (order := each.order)]:
         if ended == _ENDED_AT_ONCE:
             return utcnow()
-        assert attempt.outcome
-        data: dict[str, str] = {}
+        name, run_id = attempt.assignment.name, None
         try:
-            if trigger := attempt.outcome.trigger:
-                verdict = await _trigger(space, run, engine, attempt, trigger, data)
+            if order.trigger:
+                verdict, run_id = await _trigger(space, run, engine, attempt, order.trigger, order.number)
             else:
-                verdict = await _wait(space, run, engine, attempt, attempt.outcome.wait or Wait())
+                verdict = await _wait(space, run, engine, attempt, order.wait or Wait())
         except Invalid as error:
             verdict = Outcome(state="failed", ended=utcnow(), reason=str(error))
+        if not attempt.outcome:
+            if reply := answer(order, verdict, run_id):
+                await attempts.write(name, {"data": {"answer": reply.to_json()}})
+            continue
         if task := engine.graph.tasks.get(attempt.assignment.task):
             verdict = within_timeout(verdict, task, attempt, utcnow())
         if isinstance(verdict, Outcome):
-            await attempts.end(attempt.assignment.name, attempt.finished_by(verdict), data=data)
+            data = {f"{XCOM_PREFIX}trigger_run_id": json.dumps(run_id)} if run_id else {}
+            await attempts.end(name, attempt.finished_by(verdict), data=data)
             ended += 1
         else:
             engine.note(attempt.assignment, verdict.reason)
@@ -89,27 +94,27 @@ async def _wait(space: Space, run: Run, engine: Engine, attempt: Attempt, wait: 
 
 
 async def _trigger(
-    space: Space, run: Run, engine: Engine, attempt: Attempt, trigger: Trigger, data: dict[str, str]
-) -> Outcome | Pending:
+    space: Space, run: Run, engine: Engine, attempt: Attempt, trigger: Trigger, number: int
+) -> tuple[Outcome | Pending, str | None]:
+    """The verdict, and the id of the run that was started."""
     dag = await _other_dag(space, run, trigger.dag)
     if dag is None:
         raise Invalid(_unknown(space, trigger.dag))
     order = attempt.assignment
     instance = engine.board.find(order.task, order.index)
     # The same for every try and after any restart; new only when the task is cleared.
-    token = names.digest(run.uid, order.task, order.index, instance.epoch if instance else 0, length=16)
+    token = names.digest(run.uid, order.task, order.index, instance.epoch if instance else 0, number, length=16)
     pruned = next((each for each in (dag.ledger.runs if dag.ledger else ()) if each.trigger == token), None)
     if pruned:
-        return judge_trigger(trigger, pruned.name, pruned.status.state or "failed", utcnow())
+        return judge_trigger(trigger, pruned.name, pruned.status.state or "failed", utcnow()), pruned.status.run_id
     other = next((each for each in space.runs_of(dag) if each.notes.get(names.TRIGGER_NOTE) == token), None)
     if other is None:
-        started = await _start(space, dag, trigger, token, order.created)
+        started = await _start(space, dag, trigger, token, order.created + timedelta(microseconds=number))
         if isinstance(started, Outcome):
-            return started
+            return started, None
         other = started
-    data[f"{XCOM_PREFIX}trigger_run_id"] = json.dumps(other.status.run_id or other.spec.run_id)
     state = "running" if other.has_news else other.status.state or "queued"
-    return judge_trigger(trigger, other.name, state, utcnow())
+    return judge_trigger(trigger, other.name, state, utcnow()), other.status.run_id or other.spec.run_id
 
 
 async def _start(space: Space, dag: Dag, trigger: Trigger, token: str, asked: datetime) -> Run | Outcome:

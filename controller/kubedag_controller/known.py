@@ -191,6 +191,11 @@ class Run(Resource):
         return not self.running and not self.over and (cleared or not self.status.started)
 
     @property
+    def turned_away(self) -> bool:
+        """It was refused before it had a place in line, so it says nothing about its date or about the DAG."""
+        return self.over and not self.status.logical_date and not self.spec.cancel
+
+    @property
     def over(self) -> bool:
         return self.status.state in FINISHED and not self.has_news
 

@@ -36,7 +36,7 @@ async def remember(space: Space, dag: Dag, runs: list[Run]) -> None:
     async with dag.lock:
         ledger, version = await _read(space, dag)
         entries = {each.name: each for each in ledger.runs}
-        for run in runs:
+        for run in (each for each in runs if not each.turned_away):
             tasks = {name: TaskStatus(state=t.state) for name, t in run.status.tasks.items() if t.state != "success"}
             kept = {key: getattr(run.status, key) for key in ("state", "run_id", "data_interval", "started", "ended")}
             status = RunStatus(logical_date=run.logical_date, tasks=tasks, **kept)
@@ -63,9 +63,13 @@ def _whole(pruned: PrunedRun, dag: Dag) -> RunStatus:
     return msgspec.structs.replace(pruned.status, tasks=succeeded | pruned.status.tasks)
 
 
+def _counted(space: Space, dag: Dag) -> list[Run]:
+    return [run for run in space.runs_of(dag) if not run.turned_away]
+
+
 def statuses(space: Space, dag: Dag) -> list[tuple[datetime, RunStatus]]:
     """Every known run by logical date: first the pruned, then the kept in the order they were made."""
-    kept = sorted(space.runs_of(dag), key=lambda run: run.created)
+    kept = sorted(_counted(space, dag), key=lambda run: run.created)
     pruned = dag.ledger.runs if dag.ledger else []
     return [(each.status.logical_date or dag.created, each.status) for each in pruned] + [
         (run.logical_date, RunStatus(state="running") if run.has_news else run.status) for run in kept
@@ -74,7 +78,7 @@ def statuses(space: Space, dag: Dag) -> list[tuple[datetime, RunStatus]]:
 
 def run_at(space: Space, dag: Dag, date: datetime) -> RunStatus | None:
     """The newest run with a logical date."""
-    if kept := [run for run in space.runs_of(dag) if run.logical_date == date]:
+    if kept := [run for run in _counted(space, dag) if run.logical_date == date]:
         run = max(kept, key=lambda each: each.created)
         return RunStatus(state="running") if run.has_news else run.status
     ledger = dag.ledger or Ledger()

@@ -16,6 +16,10 @@ from .work import Key
 log = logging.getLogger(__name__)
 
 
+class RolledBack(Exception):
+    """Ends the process: it would take all news for late news."""
+
+
 async def serve(space: Space) -> None:
     """Nothing is decided before everything has been read, so that limits hold from the first step."""
     while True:
@@ -79,6 +83,8 @@ async def _resync(space: Space, kind: Kind) -> None:
         each["metadata"]["name"]: int(each["metadata"]["resourceVersion"])
         async for each in space.client.list(kind, WATCHED[kind], brief=True)
     }
+    if any(version < known.get(name, 0) for name, version in listed.items()):
+        raise RolledBack(f"{kind} in {space.name} are older than they were, as after a restore of etcd")
     for name in sorted(known.keys() | listed.keys()):
         if known.get(name) != listed.get(name) and (kind != "configmaps" or name in known):
             await space.refresh(kind, name)

@@ -9,7 +9,7 @@ from kubedag_core import api, names
 from kubedag_core.api import ApiError
 from kubedag_core.clock import utcnow
 from kubedag_core.engine import Engine
-from kubedag_core.facts import concluded, dated, run_facts
+from kubedag_core.facts import abridged, concluded, dated, run_facts
 from kubedag_core.graph import Graph
 from kubedag_core.model import Invalid, Object, suggest
 from kubedag_core.revision import read_revision
@@ -44,7 +44,8 @@ async def refuse(space: Space, run: Run, message: str) -> None:
 async def adopt(space: Space, run: Run) -> None:
     """Tie a run that someone else made to its DAG, so that it is listed and removed with it."""
     if dag := space.dag_of(run):
-        metadata = {"labels": {names.DAG_LABEL: names.label(dag.name)}, "uid": run.uid}
+        metadata: Object = {"labels": {names.DAG_LABEL: names.label(dag.name)}, "uid": run.uid}
+        metadata["annotations"] = {names.OWNER_NOTE: dag.uid}
         changes = {"metadata": metadata | {"ownerReferences": [*run.owners, *api.owner("DAG", dag.metadata)]}}
         space.observe("dagruns", await space.client.patch("dagruns", run.name, changes))
 
@@ -53,7 +54,7 @@ def new_run(dag: Dag, name: str, spec: Object, notes: dict[str, str] | None = No
     metadata = {
         "name": name,
         "labels": {names.DAG_LABEL: names.label(dag.name)},
-        "annotations": notes or {},
+        "annotations": {names.OWNER_NOTE: dag.uid, **(notes or {})},
         "ownerReferences": api.owner("DAG", dag.metadata),
     }
     return {"apiVersion": names.API_VERSION, "kind": "DAGRun", "metadata": metadata, "spec": spec | {"dag": dag.name}}
@@ -95,6 +96,8 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
     now, dag, status = utcnow(), space.dag_of(run), run.status
     if run.spec.cancel:
         raise Invalid("the run was cancelled")
+    if dag and run.notes.get(names.OWNER_NOTE, dag.uid) != dag.uid:
+        raise Invalid("it was restored without its status, so it may have run before; start a new run if it had not")
     try:
         if dag is None:
             raise Invalid(f"there is no DAG {run.spec.dag!r}{suggest(run.spec.dag, space.dags)}")
@@ -139,7 +142,7 @@ async def claim_workspace(space: Space, run: Run, revision: Revision) -> None:
 
 
 def _engine(run: Run, revision: Revision, activity: Activity) -> Engine:
-    facts = run_facts(run.name, run.uid, run.spec, run.status, revision.graph.spec)
+    facts = abridged(run_facts(run.name, run.uid, run.spec, run.status, revision.graph.spec))
     for record in activity.records.values():
         record.engine_version = record.version
     attempts = [record.attempt for record in activity.records.values()]

@@ -1,7 +1,8 @@
 """An attempt: one pod's work on one task instance, recorded in a ConfigMap with the pod's name.
 
 The controller creates the record with an `assignment`. The runner adds a `claim` before any user code runs, then an
-`outcome` with the XComs and the log in one write. If the pod is lost, the controller writes the outcome.
+`outcome` with the XComs and the log in one write. If the pod is lost, the controller writes the outcome. In between,
+a task may add a `question`, to which the controller adds an `answer`.
 """
 
 from datetime import datetime
@@ -38,6 +39,7 @@ class RunFacts(Model, kw_only=True):
     conf: Object = {}
     asset_updates: list[AssetUpdate] = []
     last_success: PastRun | None = None
+    abridged: bool = False  # conf and asset updates are too large to copy for every task: read them from the run
 
 
 class Notice(Model, kw_only=True):
@@ -102,10 +104,32 @@ class Outcome(Model, kw_only=True):
         return cls(state=state, ended=now, reason=reason, final=True, notified=True, stopped=True)
 
 
+class Question(Model, kw_only=True):
+    """A wait or a trigger, from a task that stays to go on with the answer. A wait is answered at once."""
+
+    number: int = 0  # how many this attempt has asked before
+    wait: Wait | None = None
+    trigger: Trigger | None = None
+
+
+class Answer(Model, kw_only=True):
+    number: int
+    outcome: Outcome | None = None  # None: the wait is not over
+    run_id: str | None = None  # of the run that was triggered
+
+
 class Attempt(Model, kw_only=True):
     assignment: Assignment
     claim: Claim | None = None
     outcome: Outcome | None = None
+    question: Question | None = None  # only while it has no answer
+
+    @property
+    def order(self) -> Question | None:
+        """What the controller is to wait for or start on its behalf."""
+        if self.outcome:
+            return Question(wait=self.outcome.wait, trigger=self.outcome.trigger)
+        return self.question
 
     def finished_by(self, verdict: Outcome) -> Outcome:
         """The last outcome of a deferred attempt, which keeps what its pod had reported."""
@@ -120,6 +144,9 @@ def read_attempt(record: Object) -> Attempt:
     try:
         attempt.claim = msgspec.json.decode(data.get("claim", "null"), type=Claim | None)
         attempt.outcome = msgspec.json.decode(data.get("outcome", "null"), type=Outcome | None)
+        if "question" in data:
+            question, answer = msgspec.json.decode(data["question"], type=Question), read_answer(record)
+            attempt.question = None if answer and answer.number == question.number else question
         claim, outcome = attempt.claim, attempt.outcome
         times = (claim and claim.started, outcome and outcome.ended, outcome and outcome.resume_at)
         if any(each and not 1900 < each.year < 9000 for each in times):
@@ -129,6 +156,11 @@ def read_attempt(record: Object) -> Attempt:
         reason = f"the task wrote a malformed result: {error}"
         attempt.outcome = Outcome(state="failed", ended=attempt.assignment.created, reason=reason)
     return attempt
+
+
+def read_answer(record: Object) -> Answer | None:
+    answer: Answer | None = msgspec.json.decode(record["data"].get("answer", "null"), type=Answer | None)
+    return answer
 
 
 def attempt_labels(assignment: Assignment) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from .attempt import Attempt, Outcome, RunFacts
+from .attempt import Answer, Attempt, Outcome, Question, RunFacts
 from .clock import brief, parse_duration, parse_moment, parse_time_of_day
 from .dag import DagSpec
 from .run import RunSpec, RunStatus, TaskStatus
@@ -97,6 +97,13 @@ def judge_trigger(trigger: Trigger, run: str, state: str, now: datetime) -> Outc
     if state in (trigger.failed_states or ()) or state in FINISHED:
         return Outcome(state="failed", ended=now, reason=f"the run {run} of DAG {trigger.dag} ended in {state}")
     return Pending(f"waits for the run {run} of DAG {trigger.dag}")
+
+
+def answer(question: Question, verdict: Outcome | Pending, run_id: str | None) -> Answer | None:
+    """What to tell a task that asked, unless it must wait on for the run that it started."""
+    if isinstance(verdict, Outcome):
+        return Answer(number=question.number, outcome=verdict, run_id=run_id)
+    return None if question.trigger else Answer(number=question.number)
 
 
 def within_timeout(verdict: Outcome | Pending, task: TaskSpec, attempt: Attempt, now: datetime) -> Outcome | Pending:

@@ -20,13 +20,18 @@ from .model import Invalid, suggest
 from .rules import OPEN
 from .run import Action, TaskStatus
 from .states import FAILED, FINISHED, TaskState
-from .task import Callback
+from .task import Callback, TaskSpec
 
 UNDER_WAY = frozenset({"queued", "running", "deferred"})
 _TELLING_FIRST: tuple[TaskState, ...] = (
     *("running", "queued", "deferred", "up_for_retry", "up_for_reschedule", "scheduled", "none"),
     *("failed", "upstream_failed", "success", "skipped"),
 )
+
+
+def _covers(task: TaskSpec, run: RunFacts) -> bool:
+    date = run.logical_date
+    return run.type == "backfill" or (task.start_date or date) <= date <= (task.end_date or date)
 
 
 class Engine:
@@ -46,6 +51,7 @@ class Engine:
         self.owed: dict[str, Assignment] = {}  # callbacks that no pod has run
         self.stopped: str | None = None  # why the run was cut short
         self._noticed: set[str] = set()
+        self._out_of_date = [each for each in self.board.nodes.values() if not _covers(each.task, facts)]
         for name, status in (saved or {}).items():
             if node := self.board.nodes.get(name):
                 self._restore(node, status)
@@ -129,6 +135,9 @@ class Engine:
 
     def settle(self) -> None:
         """Apply the trigger rules, and pass the tasks that have nothing to do or record."""
+        for node in self._out_of_date:
+            if node.instances[0].state == "none":
+                self.board.set(node.instances[0], "skipped", "the run's date is outside the task's own dates")
         self.board.settle()
         while self.board.idle:
             self.board.set(next(iter(self.board.idle)), "success")

@@ -48,6 +48,13 @@ def run_facts(name: str, uid: str, run: RunSpec, status: RunStatus, dag: DagSpec
     )
 
 
+def abridged(facts: RunFacts) -> RunFacts:
+    """The facts as each attempt's record holds them, so that a wide run does not multiply a large conf."""
+    if len(msgspec.json.encode([facts.conf, facts.asset_updates])) <= limits.COPIED_CONF_BYTES:
+        return facts
+    return msgspec.structs.replace(facts, conf={}, asset_updates=[], abridged=True)
+
+
 def concluded(status: RunStatus, state: RunState, message: str | None, now: datetime) -> RunStatus:
     """The status in this state, with its times and conditions to match."""
     over = state in FINISHED

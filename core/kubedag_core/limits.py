@@ -10,6 +10,7 @@ INSTANCES_PER_RUN = 20_000
 NESTING = 64
 VALUES = 500_000  # at one depth of a resource
 CONF_BYTES = 256 * KIB
+COPIED_CONF_BYTES = 2 * KIB  # a larger conf is not copied into each attempt's record
 MANIFEST_BYTES = 32 * MIB
 REVISION_BYTES = 900 * KIB  # compressed; one ConfigMap holds 1 MiB
 BUNDLE_BYTES = 16 * MIB  # compressed

@@ -21,6 +21,7 @@ WATCH_LABEL = f"{GROUP}/watch"  # the controller sees only the pods and ConfigMa
 CURSOR_NOTE = f"{GROUP}/cursor"  # on a DAG: a copy of status.cursor
 FILE_NOTE = f"{GROUP}/file"  # on a folder's DAG: the file that makes it
 CODE_NOTE = f"{GROUP}/code"  # on a folder's DAG: a digest of the code that it can reach
+OWNER_NOTE = f"{GROUP}/dag-uid"  # on a run: the DAG that it was made for, which a restored DAG is not
 TRIGGER_NOTE = f"{GROUP}/triggered-by"  # on a run: a digest of the task instance that started it
 
 VARIABLES_SECRET = "kubedag-variables"

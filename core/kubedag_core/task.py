@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from . import limits
-from .model import Count, Duration, Model, Object, Positive
+from .model import Count, Duration, Model, Moment, Object, Positive
 from .waits import Trigger, Wait
 
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=limits.ID_LENGTH)]
@@ -129,6 +129,10 @@ class TaskSpec(TaskOptions, kw_only=True):
     """The task's id, unique in the DAG: letters, digits, dots, dashes and underscores."""
     depends_on: list[str] = []
     """The ids of the tasks directly before it."""
+    start_date: Moment | None = None
+    """Skip the task in runs with an earlier logical date, backfills apart."""
+    end_date: Moment | None = None
+    """Skip the task in runs with a later logical date, backfills apart."""
     python: Python | None = None
     bash: Bash | None = None
     operator: Operator | None = None

@@ -16,6 +16,7 @@ from kubedag_core.dag import DagSpec
 from kubedag_core.logs import KeptLog
 from kubedag_core.model import Object
 from kubedag_core.revision import pack
+from kubedag_core.run import RunSpec
 
 from . import object_store
 from .services import TaskServices
@@ -34,6 +35,9 @@ def run_attempt(store: Store, record: Object, spec: DagSpec, home: Path) -> Outc
     supervisor = Supervisor(log.write, _timeout(spec, assignment))
 
     def work(channel: int) -> None:
+        if (facts := assignment.run).abridged:
+            run = msgspec.convert((store.get("dagruns", facts.name) or {})["spec"], RunSpec)
+            facts.conf, facts.asset_updates = run.conf, run.asset_updates
         services = TaskServices(store, spec, assignment, channel)
         outcome = execute(spec, assignment, home, services)
         reason = services.conceal(outcome.reason).encode(errors="replace").decode()

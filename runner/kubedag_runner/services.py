@@ -1,18 +1,22 @@
 """The SDK's `Services`, in the process that runs user code."""
 
 import _thread
+import itertools
 import os
+import time
 from collections.abc import Mapping
 
 import msgspec
 
 from kubedag.services import InstanceFacts, Pushed
 from kubedag_core import limits, names
-from kubedag_core.attempt import Assignment, Attempt, read_attempt
+from kubedag_core.attempt import Answer, Assignment, Attempt, Question, read_answer, read_attempt
 from kubedag_core.dag import DagSpec
 from kubedag_core.model import Object
 from kubedag_core.run import AssetUpdate, RunStatus
+from kubedag_core.waits import Trigger, Wait
 
+from .code import needed
 from .secrets import StoredSettings
 from .store import Store
 from .xcom_records import check_size, read_xcoms
@@ -30,6 +34,7 @@ class TaskServices(StoredSettings):
         self._lock = _thread.RLock()
         self._sizes: dict[str, int] = {}
         self._masked: set[str] = set()
+        self._questions = itertools.count()
 
     def tell(self, *message: object) -> None:
         with self._lock:
@@ -52,6 +57,14 @@ class TaskServices(StoredSettings):
         share = _RENDERED_BYTES // 4 // max(len(fields), 1)
         concealed = {key: self.conceal(text).encode(errors="replace").decode() for key, text in fields.items()}
         self.tell("rendered", {key: text[:share] + "..." * (len(text) > share) for key, text in concealed.items()})
+
+    def ask(self, *, wait: Wait | None = None, trigger: Trigger | None = None) -> Answer:
+        name, question = self._assignment.name, Question(number=next(self._questions), wait=wait, trigger=trigger)
+        record, pause = self._store.patch("configmaps", name, {"data": {"question": question.to_json()}}), 0.05
+        while not (answer := read_answer(record)) or answer.number != question.number:
+            time.sleep(pause := min(pause * 1.5, 5))
+            record = needed(self._store, name, "this attempt")
+        return answer
 
     def pull(self, task: str | None, map_index: int | None = None) -> list[Pushed]:
         run = self._assignment.run

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from kubedag_core.attempt import Answer
 from kubedag_core.run import AssetUpdate
 from kubedag_core.states import TaskState
+from kubedag_core.waits import Trigger, Wait
 
 
 class Pushed(NamedTuple):
@@ -59,6 +61,9 @@ class Services(Settings, Protocol):
 
     def instances(self) -> list[InstanceFacts]:
         """Where every task instance of this run stands now."""
+
+    def ask(self, *, wait: Wait | None = None, trigger: Trigger | None = None) -> Answer:
+        """Have the controller judge a wait as things stand, or start a run."""
 
     def show_rendered(self, fields: Mapping[str, str]) -> None:
         """Keep the task's rendered template fields, for people to look at."""

@@ -22,7 +22,8 @@ def helm(space, *args):
 def release():
     space = Namespace(f"pair-{os.urandom(3).hex()}")
     space.kubectl("create", "namespace", space.name)
-    helm(space, "install", "pair", ROOT / "charts/kubedag", "--set", "crds.install=false,controller.replicas=2")
+    values = "crds.install=false,controller.replicas=2,podLauncher.enabled=true"
+    helm(space, "install", "pair", ROOT / "charts/kubedag", "--set", values)
     yield space
     helm(space, "uninstall", "pair", "--ignore-not-found")
     space.kubectl("delete", "namespace", space.name, "--timeout=180s")
@@ -30,6 +31,27 @@ def release():
 
 def leader(space):
     return (space.get("leases", "pair-controller") or {"spec": {}})["spec"].get("holderIdentity")
+
+
+def test_the_pod_launcher_cannot_borrow_the_controllers_account(release):
+    def refusal(*command):
+        user = f"--as=system:serviceaccount:{release.name}:kubedag-pod-launcher"
+        return release.kubectl(user, *command, check=False).stderr
+
+    def pod(account):
+        return (
+            "run",
+            "p",
+            "--image=x",
+            "--dry-run=server",
+            f'--overrides={{"spec":{{"serviceAccountName":"{account}"}}}}',
+        )
+
+    controller = eventually(lambda: leader(release))
+    eventually(lambda: "may not use the controller's" in refusal(*pod("pair-controller")), 30)
+    assert "may not use the controller's" in refusal("exec", controller, "--", "true")
+    assert "may not use the controller's" in refusal("delete", "pod", controller, "--dry-run=server")
+    assert not refusal(*pod("default"))
 
 
 def test_a_run_outlives_all_of_it(release):

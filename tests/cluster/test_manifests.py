@@ -181,3 +181,10 @@ def test_variables(space):
     assert space.get("secrets", names.VARIABLES_SECRET)["data"]["plain"] == "dHdvCmxpbmVz"
     space.cli("variables", "delete", "plain")
     assert "no Variable 'plain'" in space.cli("variables", "get", "plain", code=1).stderr
+
+
+def test_a_large_conf_reaches_a_task_without_being_copied_for_it(space):
+    space.dag("d", [{"id": "a", "bash": {"command": "echo {{ dag_run.conf.text | length }}"}}])
+    run = space.start("d", conf={"text": "x" * 200_000})
+    assert space.finish(run)["tasks"]["a"]["xcom"] == {"return_value": "200000"}
+    assert len(space.records(run)[0]["data"]["assignment"]) < 2000

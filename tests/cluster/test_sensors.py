@@ -24,3 +24,10 @@ def test_a_dag_triggers_another_and_waits_for_it(space):
     assert children.keys() == {"fixed", "2027-01-03"}
     assert children["2027-01-03"]["logicalDate"].startswith("2027-01-02T00:00:00")
     assert {each.assignment.task for each in space.attempts(run) if each.claim} == {"templated", "by_function"}
+
+
+def test_a_subclass_goes_on_after_it_has_triggered_or_waited(space):
+    space.cli("deploy", DAGS)
+    tasks = space.run("subclasses")["tasks"]
+    assert (tasks["each"]["xcom"]["return_value"], tasks["counted"]["xcom"]["return_value"]) == ("both", "seen")
+    assert [each["spec"]["conf"]["from"] for each in space.runs("child")] == ["eu", "us"]

@@ -46,6 +46,12 @@ def test_deferred_operators_resume(run_here):
     assert "the service is down" in tasks["broken"]["reason"]
 
 
+def test_a_subclass_goes_on_after_it_has_triggered_or_waited(run_here):
+    tasks, _ = run_here("crossing.py", "--dag", "subclasses")
+    assert tasks["each"]["xcom"] == {"return_value": "both", "trigger_run_id": "manual__2020-01-02T00:00:00+00:00"}
+    assert tasks["counted"]["xcom"] == {"return_value": "seen"}
+
+
 def test_back_off_doubles_up_to_its_limit():
     sensor = BaseSensorOperator(task_id="t", poke_interval=10, exponential_backoff=True, max_wait=100)
     for misses, most in enumerate([10, 20, 40, 80]):

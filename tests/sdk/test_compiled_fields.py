@@ -193,3 +193,17 @@ def test_tasks_that_share_a_path_get_a_workspace(project, command, path, workspa
 def test_a_secret_that_matches_the_code_by_chance_is_no_error(project):
     body = "Variable.get('password')\nwith DAG('d'): EmptyOperator(task_id='load_postgres')"
     assert list(project.spec(body, variables={"password": "postgres"})["tasks"]) == ["load_postgres"]
+
+
+def test_a_task_keeps_the_fixed_dates_that_are_its_own(project):
+    tasks = project.spec("""
+        with DAG('d', default_args={'start_date': datetime(2024, 1, 1)}):
+            EmptyOperator(task_id='always')
+            EmptyOperator(task_id='moving', start_date=datetime.now())
+            EmptyOperator(task_id='for_a_while', start_date=datetime(2024, 3, 1), end_date=datetime(2024, 4, 1))
+    """)["tasks"]
+    assert {name: (task.get("startDate"), task.get("endDate")) for name, task in tasks.items()} == {
+        "always": (None, None),
+        "moving": (None, None),
+        "for_a_while": ("2024-03-01T00:00:00Z", "2024-04-01T00:00:00Z"),
+    }

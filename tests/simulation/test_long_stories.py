@@ -3,6 +3,9 @@
 import asyncio
 from datetime import timedelta
 
+import pytest
+
+from kubedag_controller.serving import RolledBack
 from kubedag_core import limits, names
 from tests.simulation.world import BEGINNING, Faults, World
 
@@ -46,21 +49,27 @@ def test_downtime_is_made_up_only_with_catchup():
     }
 
 
-def test_a_dag_restored_without_its_status_does_not_replay():
-    world = World(0)
-    made = dates_made(world, "daily")
+def test_a_backup_restored_without_statuses_does_not_replay():
+    world = World(0, resync="1h")
 
     async def story():
-        world.apply("dags", "daily", tasks=[{"id": "a"}], schedule="@daily", catchup=True, startDate=ago(days=3))
+        daily = {"schedule": "@daily", "catchup": True, "startDate": ago(days=3), "maxFailedRuns": 2}
+        world.apply("dags", "daily", tasks=[{"id": "a", "dependsOnPast": True, **CODE}], **daily)
         await asyncio.sleep(30)
-        backup = world.api.remove("dags", "daily")
-        metadata = {key: backup["metadata"][key] for key in ("name", "annotations")}
-        world.api.create("dags", {"metadata": metadata, "spec": backup["spec"]})
+        world.apply("dagruns", "by-hand", dag="daily")
         await asyncio.sleep(30)
+        runs = [("dagruns", each) for each in world.runs()]
+        for kind, backup in [("dags", world.api.remove("dags", "daily")), *runs]:
+            await asyncio.sleep(5)
+            metadata = {key: backup["metadata"][key] for key in ("name", "annotations")}
+            world.api.create(kind, {"metadata": metadata, "spec": backup["spec"]})
+        await asyncio.sleep(30)
+        assert len(world.executions) == 5
+        assert all("restored without its status" in run["status"]["message"] for run in world.runs())
+        await asyncio.sleep(86400)
 
     world.play(story)
-    assert len(made) == 4
-    assert world.api.get("dags", "daily")["status"]["nextRun"] == "2027-01-02T00:00:00Z"
+    assert [each.order.run.logical_date.day for each in world.executions] == [29, 30, 31, 1, 1, 2]
 
 
 def test_the_past_is_known_after_it_is_pruned():
@@ -100,6 +109,49 @@ def test_depends_on_past_stops_at_a_failure_even_once_that_is_pruned():
     world.play(story)
     assert [each.order.run.logical_date.day for each in world.executions] == [28, 29, 30]
     assert "load is failed in the run of 2026-12-30" in world.runs("d")[0]["status"]["tasks"]["load"]["reason"]
+
+
+def test_a_task_runs_only_between_its_own_dates():
+    world = World(0)
+
+    async def story():
+        task = {"id": "a", "startDate": ago(days=2), "endDate": ago(days=1), **CODE}
+        world.apply("dags", "d", tasks=[task], schedule="@daily", catchup=True, startDate=ago(days=3))
+        await asyncio.sleep(30)
+        world.api.patch("dagruns", world.runs()[0]["metadata"]["name"], {"spec": {"actions": [{"do": "clear"}]}})
+        await asyncio.sleep(30)
+
+    world.play(story)
+    states = [run["status"]["tasks"]["a"]["state"] for run in world.runs()]
+    assert states == ["skipped", "success", "success", "skipped"]
+    assert len(world.executions) == 2
+
+
+def test_a_large_conf_is_not_stored_again_for_each_task():
+    world = World(0)
+
+    async def story():
+        world.apply("dags", "d", tasks=[{"id": "a", "expand": {"size": 20}, **CODE}])
+        world.apply("dagruns", "r", dag="d", conf={"text": "x" * 100_000})
+        await asyncio.sleep(30)
+
+    world.play(story)
+    assert len(world.executions) == 20
+    assert len(str(world.api.list("configmaps", {}))) < 100_000
+
+
+def test_the_controller_starts_afresh_when_etcd_goes_back_in_time():
+    world = World(0)
+
+    async def story():
+        world.apply("dags", "d", tasks=[{"id": "a"}])
+        await asyncio.sleep(5)
+        uid, version = world.space.seen["dags"]["d"]
+        world.space.seen["dags"]["d"] = uid, version + 1000
+        await asyncio.sleep(30)
+
+    with pytest.RaisesGroup(RolledBack):
+        world.play(story)
 
 
 def test_a_timeout_ends_the_wait_for_a_triggered_run():

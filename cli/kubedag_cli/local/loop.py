@@ -6,10 +6,11 @@ from datetime import datetime
 
 from kubedag.execution import preload
 from kubedag_core import names
-from kubedag_core.attempt import Attempt, Outcome
+from kubedag_core.attempt import Attempt, Outcome, Question
 from kubedag_core.clock import utcnow
 from kubedag_core.deferral import (
     Pending,
+    answer,
     judge_trigger,
     judge_wait,
     target_dates,
@@ -35,7 +36,8 @@ class Loop:
     def __init__(self, project: Project, first: LocalRun, progress: Progress) -> None:
         self._project, self._progress, self._runs = project, progress, [first]
         self._processes = Processes(progress.say)
-        self._triggered: dict[tuple[str, str, int], LocalRun] = {}
+        self._triggered: dict[tuple[str, str, int, int], LocalRun] = {}
+        self._waiting: set[str] = set()  # attempts that have asked about a wait, and so will not end another's
         self._interrupted = False
 
     def finish(self) -> None:
@@ -73,10 +75,12 @@ class Loop:
         for attempt, reason in engine.unwanted():
             self._processes.stop(attempt.assignment.name)
             run.end(attempt.assignment.name, Outcome.stop(attempt, reason, now), replace=bool(attempt.outcome))
-        for attempt in [each for each in engine.live.values() if each.outcome]:
-            verdict = within_timeout(
-                self._judge(run, attempt, now), engine.graph.tasks[attempt.assignment.task], attempt, now
-            )
+        for attempt, question in run.orders():
+            verdict, run_id = self._judge(run, attempt, question, now)
+            if not attempt.outcome:
+                run.answer(attempt.assignment.name, answer(question, verdict, run_id))
+                continue
+            verdict = within_timeout(verdict, engine.graph.tasks[attempt.assignment.task], attempt, now)
             if isinstance(verdict, Outcome):
                 run.end(attempt.assignment.name, attempt.finished_by(verdict), replace=True)
             else:
@@ -92,26 +96,30 @@ class Loop:
             if run.has_room(instance):
                 run.start(engine.assign(instance, now), self._processes, prefix + instance.key)
 
-    def _judge(self, run: LocalRun, attempt: Attempt, now: datetime) -> Outcome | Pending:
-        assert attempt.outcome
+    def _judge(
+        self, run: LocalRun, attempt: Attempt, order: Question, now: datetime
+    ) -> tuple[Outcome | Pending, str | None]:
+        """The verdict, and the id of the run that was started."""
         try:
-            if trigger := attempt.outcome.trigger:
-                other = self._trigger(run, attempt, trigger)
-                return judge_trigger(trigger, other.name, other.engine.result() or "running", now)
-            wait = attempt.outcome.wait or Wait()
+            if trigger := order.trigger:
+                other = self._trigger(run, attempt, trigger, order.number)
+                return judge_trigger(trigger, other.name, other.engine.result() or "running", now), other.status.run_id
+            wait = order.wait or Wait()
+            self._waiting.add(attempt.assignment.name)
             verdict = judge_wait(attempt, wait, run.schedule.zone, now, lambda date: self._states(wait, date))
             if wait.dag and isinstance(verdict, Pending) and not self._may_come(run, wait):
                 raise Invalid(f"it {verdict.reason}, which a local run cannot see; deploy both DAGs to a cluster")
-            return verdict
+            return verdict, None
         except Invalid as error:
-            return Outcome(state="failed", ended=now, reason=str(error), final=True)
+            return Outcome(state="failed", ended=now, reason=str(error), final=True), None
 
     def _may_come(self, run: LocalRun, wait: Wait) -> bool:
         """Whether anything here could still end a wait for another DAG."""
         dates = target_dates(wait, run.engine.facts)
         others = [each for each in self._runs if each.dag.spec.dag_id == wait.dag and not each.engine.result()]
-        busy = self._processes.running or any(each.engine.board.ready or each.engine.board.timed for each in self._runs)
-        return bool(busy) or any(each.status.logical_date in dates for each in others)
+        working = bool(self._processes.running.keys() - self._waiting)
+        busy = working or any(each.engine.board.ready or each.engine.board.timed for each in self._runs)
+        return busy or any(each.status.logical_date in dates for each in others)
 
     def _states(self, wait: Wait, date: datetime) -> list[str] | None:
         for run in self._runs:
@@ -119,8 +127,8 @@ class Loop:
                 return watched_states(wait, run.dag.spec, summarized(run.status, run.engine, utcnow()))
         return None
 
-    def _trigger(self, run: LocalRun, attempt: Attempt, trigger: Trigger) -> LocalRun:
-        key = run.name, attempt.assignment.task, attempt.assignment.index
+    def _trigger(self, run: LocalRun, attempt: Attempt, trigger: Trigger, number: int) -> LocalRun:
+        key = run.name, attempt.assignment.task, attempt.assignment.index, number
         if key not in self._triggered:
             dag = self._project.find(trigger.dag)
             if dag is None:

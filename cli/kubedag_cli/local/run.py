@@ -6,7 +6,7 @@ from datetime import datetime
 
 from kubedag_core import names
 from kubedag_core.api import ApiError
-from kubedag_core.attempt import Assignment, Attempt, Claim, Outcome, new_record, read_attempt
+from kubedag_core.attempt import Answer, Assignment, Attempt, Claim, Outcome, Question, new_record, read_attempt
 from kubedag_core.board import Instance
 from kubedag_core.clock import utcnow
 from kubedag_core.dag import DagSpec
@@ -71,6 +71,18 @@ class LocalRun:
         if replace or "outcome" not in record["data"]:
             record = self._store.patch("configmaps", name, {"data": {"outcome": outcome.to_json()}})
         self.engine.observe(read_attempt(record))
+
+    def orders(self) -> list[tuple[Attempt, Question]]:
+        """The waits and triggers of the attempts under way."""
+        records = (self._store.get("configmaps", name) for name, each in self.engine.live.items() if not each.outcome)
+        running = (read_attempt(each) for each in records if each and "question" in each["data"])
+        asking = [each for each in running if not each.outcome]
+        handed_over = [each for each in self.engine.live.values() if each.outcome]
+        return [(each, each.order) for each in asking + handed_over if each.order]
+
+    def answer(self, name: str, answer: Answer | None) -> None:
+        if answer:
+            self._store.patch("configmaps", name, {"data": {"answer": answer.to_json()}})
 
     def progress(self) -> dict[str, Object]:
         tasks = {}

@@ -35,11 +35,13 @@ def add_timing(spec: DagSpec, dag: DAG, sources: Sequence[str], notes: list[str]
         zone_name(table.zone or dag.timezone),
         None if dag.catchup is None else bool(dag.catchup),
     )
-    # An operator may keep something else under these names, such as a template.
-    starts = [task.start_date for task in dag.tasks if isinstance(task.start_date, datetime) and task.start_date.tzinfo]
-    ends = [task.end_date for task in dag.tasks if isinstance(task.end_date, datetime) and task.end_date.tzinfo]
+    starts = [each for task in dag.tasks if (each := _date(task.start_date))]
+    ends = [each for task in dag.tasks if (each := _date(task.end_date))]
     start = dates.moment(dag.start_date, "start_date") or min(starts, default=None)
     end = max(ends) if ends and len(ends) == len(dag.tasks) else dates.moment(dag.end_date, "end_date")
+    for task, compiled in zip(dag.tasks, spec.tasks, strict=True):
+        compiled.start_date = _own("start_date", _date(task.start_date), start, tuple(sources))
+        compiled.end_date = _own("end_date", _date(task.end_date), end, tuple(sources))
     if start:
         moves = _moves("start_date", start, tuple(sources))
         spec.start_date = _relative(start, spec.timezone) if moves else _fixed(start)
@@ -53,12 +55,22 @@ def add_timing(spec: DagSpec, dag: DAG, sources: Sequence[str], notes: list[str]
     spec.schedule, spec.timetable = table.schedule, None if table.table == Timetable() else table.table
     if not spec.schedule and not spec.timetable:
         return
-    if (start and any(each - start > timedelta(days=1) for each in starts)) or any(each != end for each in ends):
-        notes.append("tasks have start or end dates of their own; every task is in every run")
     if spec.airflow == 2 and dag.catchup is None and spec.schedule != "@once":
         notes.append("catchup is not set: ticks are made up from now on; for earlier ones, use `kubedag backfill`")
     if not dag.schedule_given:
         notes.append("names no schedule, which to Airflow 2 means daily")
+
+
+def _date(value: object) -> datetime | None:
+    """An operator may keep something else under the name of a date, such as a template."""
+    return value if isinstance(value, datetime) and value.tzinfo else None
+
+
+def _own(field: str, moment: datetime | None, shared: datetime | None, sources: tuple[str, ...]) -> datetime | None:
+    """A task's date, if it is not the DAG's and is the same at each import."""
+    if moment is None or moment == shared or _moves(field, moment, sources):
+        return None
+    return datetime.fromisoformat(_fixed(moment))
 
 
 def _fixed(moment: datetime) -> str:
@@ -76,6 +88,7 @@ def _relative(moment: datetime, zone: str) -> str:
     return base + ("+" * (offset > timedelta()) + clock.format_duration(offset) if offset else "")
 
 
+@functools.lru_cache(maxsize=16)
 def _moves(field: str, moment: datetime, sources: tuple[str, ...]) -> bool:
     """Whether a date came from the clock: some value of this field does, and the date is not spelled out."""
     if not any(re.search(_CLOCKS, source) for source in sources):

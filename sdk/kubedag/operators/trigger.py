@@ -15,7 +15,7 @@ from ..exceptions import AirflowException
 from ..execution import HandOver
 from ..providers.containers import to_boolean
 from ..sensors.external import state_names
-from ..sensors.podless import cut_short, runs_no_code, written_out
+from ..sensors.podless import goes_on, runs_no_code, succeeded, written_out
 
 
 class TriggerDagRunOperator(BaseOperator):
@@ -82,8 +82,10 @@ class TriggerDagRunOperator(BaseOperator):
         if runs_no_code(self) and written_out(self, [self.conf, self.trigger_run_id, self.logical_date]):
             spec.object, spec.trigger = None, self._order()
 
-    def compile_notes(self) -> list[str]:
-        return cut_short(self)
-
     def execute(self, context: Context) -> None:
-        raise HandOver(trigger=self._order())
+        if not goes_on(self):
+            raise HandOver(trigger=self._order())
+        answer = context["ti"].services.ask(trigger=self._order())
+        if answer.run_id:
+            context["ti"].xcom_push("trigger_run_id", answer.run_id)
+        succeeded(answer)

@@ -16,7 +16,7 @@ from ..exceptions import AirflowException
 from ..execution import HandOver
 from ..nodes import as_list
 from ..operators.empty import EmptyOperator
-from .podless import cut_short
+from .podless import goes_on, succeeded
 from .waiting import ControllerSensor
 
 _NEVER_REACHED = ("removed", "restarting")  # valid in Airflow
@@ -112,9 +112,6 @@ class ExternalTaskSensor(ControllerSensor):
             return None
         return self._wait(delta=format_duration(self.execution_delta) if self.execution_delta else None)
 
-    def compile_notes(self) -> list[str]:
-        return cut_short(self)
-
     def _get_dttm_filter(self, context: Context) -> list[Any]:
         date = context["logical_date"]
         if not self.execution_date_fn:
@@ -126,7 +123,10 @@ class ExternalTaskSensor(ControllerSensor):
         moments = [dates.moment(each, "what execution_date_fn returns") for each in self._get_dttm_filter(context)]
         if not moments:
             return True
-        raise HandOver(wait=self._wait(dates=[each.isoformat() for each in moments if each]))
+        wait = self._wait(dates=[each.isoformat() for each in moments if each])
+        if goes_on(self):
+            return succeeded(context["ti"].services.ask(wait=wait))
+        raise HandOver(wait=wait)
 
 
 class ExternalTaskMarker(EmptyOperator):

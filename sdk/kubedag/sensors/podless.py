@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from kubedag_core.attempt import Answer
+
 from ..baseoperator import BaseOperator
+from ..exceptions import AirflowException, AirflowFailException, AirflowSkipException
 from ..templates import has_marks, leaves
 
 _STEPS = ("pre_execute", "render_template_fields", "execute", "poke", "post_execute")
@@ -18,10 +21,19 @@ def overrides(task: BaseOperator, *methods: str) -> bool:
     return not all(getattr(method, "__module__", "").startswith("kubedag.") for method in found)
 
 
-def cut_short(task: BaseOperator) -> list[str]:
-    """A note on code that would run after the task has gone to the controller, where its pod ends."""
-    late = overrides(task, "execute", "poke", "post_execute") or task._post_execute_hook
-    return ["its pod ends where it starts to wait or trigger; move any code after that to the next task"] * bool(late)
+def goes_on(task: BaseOperator) -> bool:
+    """Whether code of its own may run during or after its wait or trigger, so that its pod must stay."""
+    return overrides(task, "execute", "poke", "post_execute") or bool(task._post_execute_hook)
+
+
+def succeeded(answer: Answer) -> bool:
+    """False while a wait is not over. A failure or a skip is raised."""
+    outcome = answer.outcome
+    if outcome and outcome.state == "skipped":
+        raise AirflowSkipException(outcome.reason)
+    if outcome and outcome.state == "failed":
+        raise (AirflowFailException if outcome.final else AirflowException)(outcome.reason)
+    return outcome is not None
 
 
 def runs_no_code(task: BaseOperator) -> bool:

@@ -11,7 +11,7 @@ from kubedag_core.waits import Wait
 from .. import dates
 from ..context import Context
 from ..execution import HandOver
-from .podless import overrides, written_out
+from .podless import goes_on, written_out
 from .waiting import ControllerSensor
 
 
@@ -30,9 +30,7 @@ class _MomentSensor(ControllerSensor):
         return dates.utcnow() >= self._moment(context)
 
     def execute(self, context: Context) -> Any:
-        # Code that a subclass runs during or after the wait needs the pod to stay.
-        stays = overrides(self, "execute", "poke", "post_execute") or self._post_execute_hook
-        if stays or self.poke(context):
+        if goes_on(self) or self.poke(context):
             return super().execute(context)
         raise HandOver(wait=self.target(context))
 
