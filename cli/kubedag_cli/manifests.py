@@ -8,7 +8,7 @@ import yaml
 
 from kubedag_core import limits, names
 from kubedag_core.model import Invalid, Object, suggest
-from kubedag_core.shapes import check_nesting
+from kubedag_core.shapes import check_nesting, convert
 
 SUFFIXES = (".yaml", ".yml", ".json")
 _KINDS = ("DAG", "DAGRun", "DAGFolder", "AssetEvent")
@@ -75,7 +75,7 @@ def read_manifests(path: Path) -> list[Object]:
     resources: list[Object] = []
     for document in parse_yaml(path.read_bytes()):
         is_list = isinstance(document, dict) and document.get("kind") == "List"
-        resources += document.get("items") or [] if is_list else [document]
+        resources += convert(document.get("items") or [], list[Any], "items") if is_list else [document]
     for resource in resources:
         _check_envelope(resource)
     return resources
@@ -85,6 +85,9 @@ def _check_envelope(resource: Any) -> None:
     if not isinstance(resource, dict) or not resource.get("kind") or not resource.get("apiVersion"):
         raise Invalid("not a Kubernetes manifest: each document needs apiVersion and kind")
     kind, version = str(resource["kind"]), str(resource["apiVersion"])
+    if kind == "ConfigMap":
+        _check_name(kind, resource.get("metadata"))
+        convert(resource.get("data") or {}, dict[str, str], "a ConfigMap's data")
     if not version.startswith(names.GROUP) and kind not in _KINDS:
         return
     if kind not in _KINDS:
@@ -94,10 +97,17 @@ def _check_envelope(resource: Any) -> None:
     for field in resource:
         if field not in (known := ("apiVersion", "kind", "metadata", "spec", "status")):
             raise Invalid(f'unknown field "{field}"{suggest(field, known) or "; should it be indented under spec?"}')
-    metadata = resource.get("metadata")
-    name = metadata.get("name") or metadata.get("generateName", "") + "x" if isinstance(metadata, dict) else None
-    if not isinstance(name, str) or (kind == "DAG" and "name" not in (metadata or {})):
-        raise Invalid(f"a {kind} needs metadata.name")
+    _check_name(kind, resource.get("metadata"))
+
+
+def _check_name(kind: str, metadata: Any) -> None:
+    match metadata:
+        case {"name": str(name)}:
+            pass
+        case {"generateName": str(prefix)} if kind not in ("DAG", "ConfigMap"):
+            name = f"{prefix}x"
+        case _:
+            raise Invalid(f"a {kind} needs metadata.name, as text")
     if not re.fullmatch(r"[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?", name):
         hint = "; an Airflow id goes in spec.dagId" if kind == "DAG" else ""
         raise Invalid(f"metadata.name: {name!r} may hold only lower-case letters, digits, dashes and dots{hint}")

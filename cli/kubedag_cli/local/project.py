@@ -64,8 +64,8 @@ class Project:
                 for resource in read_manifests(file):
                     if resource["kind"] == "DAG":
                         self._add(resource, file.resolve().parent, compiled=False)
-                    elif resource["kind"] == "ConfigMap" and (name := resource.get("metadata", {}).get("name")):
-                        self.store.create("configmaps", resource | {"metadata": {"name": Path(name).name}})
+                    elif resource["kind"] == "ConfigMap":
+                        self.store.create("configmaps", resource | {"metadata": {"name": resource["metadata"]["name"]}})
 
     def _compile(self, airflow: int | None) -> None:
         from kubedag.compiler import compile_path

@@ -93,7 +93,7 @@ class _IgnoreFile:
 
     def __init__(self, folder: Path) -> None:
         file = folder / ".airflowignore"
-        lines = file.read_text(errors="replace").splitlines() if file.is_file() else []
+        lines = file.read_text("utf-8-sig", "replace").splitlines() if file.is_file() else []
         self.folder = folder
         self.lines = [line for each in lines if (line := re.sub(r"\s*#.*", "", each).strip())]
         self.matches_glob = glob_matcher([line for line in self.lines if "\\" not in line])
