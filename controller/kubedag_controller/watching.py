@@ -38,6 +38,8 @@ async def watch(spaces: dict[str, Space]) -> None:
     settings.watching.server_timeout = _WATCH_SECONDS
     settings.watching.client_timeout = _WATCH_SECONDS + 10
     settings.watching.connect_timeout = 5
+    settings.watching.chunk_size = api.PAGE_SIZE
+    settings.queueing.idle_timeout = 0.5  # an object's worker holds its last event for this long
     settings.networking.request_timeout = 60
     settings.networking.error_backoffs = [0.5, 1] + [2] * 300
     kopf.on.login(registry=registry)(_log_in)
