@@ -7,10 +7,10 @@ from collections import Counter
 from pathlib import Path
 
 _PARTS = {
-    "API server and etcd": "kube-apiserver|^etcd",
-    "scheduler and controller manager": "kube-scheduler|kube-controller-manager",
+    "API server and etcd": "bin/kube-apiserver|^etcd",
+    "scheduler and controller manager": "bin/kube-(scheduler|controller-manager)",
     "kubelet": "bin/kubelet",
-    "kubedag's controller": "kubedag_controller",
+    "kubedag's controller": "\0kubedag_controller",
 }
 _REST = "containerd, runc, CNI and the pods"
 
@@ -20,7 +20,7 @@ def cpu_seconds() -> Counter[str]:
     ticks: Counter[str] = Counter()
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            command = " ".join((process / "cmdline").read_text().split("\0")[:4])
+            command = (process / "cmdline").read_text()
             if part := next((name for name, pattern in _PARTS.items() if re.search(pattern, command)), None):
                 ticks[part] += sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:13]))
     user, nice, system, _, _, interrupts, soft, *_ = map(int, Path("/proc/stat").read_text().split()[1:9])

@@ -50,7 +50,8 @@ class Attempts:
         name = order.name
         if record := self._activity.records.get(name):
             # The guard fails if the pod was given up meanwhile, and then the run is read again.
-            changes = {"metadata": {"resourceVersion": str(record.version)}, "data": {"assignment": order.to_json()}}
+            metadata = {"resourceVersion": str(record.version)} | api.UNTRACKED
+            changes = {"metadata": metadata, "data": {"assignment": order.to_json()}}
             if record.attempt.assignment.standby and not record.attempt.outcome:
                 self._space.observe("configmaps", await self._client.patch("configmaps", name, changes))
             return

@@ -23,6 +23,8 @@ ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 MERGE_PATCH = "application/merge-patch+json"
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
 PAGE_SIZE = 250
+# In a patch's metadata. The API server stops tracking who wrote which field, so writes cost it less.
+UNTRACKED: Object = {"managedFields": [{}]}
 
 _OURS = f"/apis/{names.API_VERSION}"
 _GROUPS = {"leases": "/apis/coordination.k8s.io/v1"} | dict.fromkeys(

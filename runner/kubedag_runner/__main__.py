@@ -8,6 +8,8 @@ gc.disable()  # imports make many objects and no garbage
 import os
 import signal
 import sys
+import threading
+import time
 from pathlib import Path
 
 from kubedag.execution import preload
@@ -21,6 +23,7 @@ from .pod_store import PodStore
 
 _HOME = "/opt/airflow"  # where Airflow's image keeps dags/, a path that many DAG files spell out
 _WARM_UP_AFTER = 1.0
+_STAY = 1.5  # after the result, so that the node's tidying up does not slow the start of the next task in a chain
 
 
 def _home() -> Path:
@@ -33,8 +36,6 @@ def _home() -> Path:
 
 def _await_turn(store: PodStore, record: Object) -> Object | None:
     """The record, once it no longer says to stand by. A wait that lasts is used to import what tasks usually need."""
-    import threading
-
     warm_up = threading.Timer(_WARM_UP_AFTER, preload)
     warm_up.start()
     try:
@@ -45,8 +46,12 @@ def _await_turn(store: PodStore, record: Object) -> Object | None:
         warm_up.join()  # never fork in the middle of an import
 
 
+def _exit_on_sigterm(code: int) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(code))  # a container's first process ignores it by default
+
+
 def main(name: str) -> int:
-    signal.signal(signal.SIGTERM, lambda *_: os._exit(143))  # a container's first process ignores it by default
+    _exit_on_sigterm(143)
     store = PodStore()
     record = needed(store, name, "this attempt")
     assignment = read_attempt(record).assignment
@@ -57,7 +62,11 @@ def main(name: str) -> int:
     gc.freeze()  # so that the child does not copy our pages by collecting them
     gc.enable()
     outcome = run_attempt(store, released, spec, home) if released else None
-    return int(outcome is not None and outcome.state == "failed")
+    code = int(outcome is not None and outcome.state == "failed")
+    if outcome and assignment.standby:  # such a pod is small, and the namespace had room for it
+        _exit_on_sigterm(code)
+        time.sleep(_STAY)
+    return code
 
 
 if __name__ == "__main__":

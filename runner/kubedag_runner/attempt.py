@@ -72,8 +72,9 @@ def claim(store: Store, record: Object) -> Object | None:
             ours = attempt.claim and attempt.claim.holder == holder  # the write went through and its reply was lost
             return current if ours and not attempt.outcome else None
         mine = Claim(holder=holder, started=utcnow()).to_json()
+        metadata = api.guard(current)["metadata"] | api.UNTRACKED
         try:
-            return store.patch("configmaps", name, api.guard(current) | {"data": {"claim": mine}})
+            return store.patch("configmaps", name, {"metadata": metadata, "data": {"claim": mine}})
         except ApiError as error:
             if error.code not in (404, 409):
                 raise
