@@ -4,6 +4,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from benchmarks.cpu import await_quiet
 from kubedag_core import api
 from tests.cluster.namespace import Namespace, eventually
 
@@ -36,5 +37,5 @@ def bare_pods(space: Namespace, count: int) -> tuple[float, float]:
     ran = max(float(space.send("GET", api.path("pods", space.name, name, "log"), None, {})) for name in succeeded)
     space.call("DELETE", everything)
     eventually(lambda: not list(space.list("pods", LABELS)))
-    time.sleep(0.5 + count / 15)  # the node is still tidying up
+    await_quiet()
     return ran - began, over - began

@@ -4,6 +4,7 @@ Times run from the request that makes a run until the run has ended. The cluster
 """
 
 import argparse
+import contextlib
 import functools
 import os
 import platform
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
@@ -21,6 +23,7 @@ from benchmarks import peer
 from benchmarks.bare import bare_pods
 from benchmarks.chart import draw
 from benchmarks.controller import figures
+from benchmarks.cpu import await_quiet, cpu_seconds
 from tests.cluster.namespace import Namespace, eventually
 
 DAGS = Path(__file__).parent / "dags"
@@ -50,7 +53,7 @@ def run(space: Namespace, dag: str) -> tuple[float, list]:
     assert result["state"] == "success", result
     space.delete("dagruns", name)
     eventually(lambda: not space.pods(name))
-    time.sleep(0.5 + len(result["tasks"]) / 15)
+    await_quiet()
     return stamp(result["ended"]) - began, [task["xcom"].get("return_value") for task in result["tasks"].values()]
 
 
@@ -79,13 +82,25 @@ def local_seconds() -> float:
 
 def measure(space: Namespace, repeats: int, wide: bool) -> dict[str, list[float]]:
     seen: dict[str, list[float]] = defaultdict(list)
+
+    @contextlib.contextmanager
+    def profiled(work: str, pods: int) -> Iterator[None]:
+        before = cpu_seconds()
+        yield
+        for part, seconds in (cpu_seconds() - before).items() if pods > 1 else ():
+            seen[f"CPU for each pod of {work}: {part}"].append(seconds / pods)
+
+    run(space, "chain")  # an emulated API server is slow at whatever it does for the first time
     for _ in range(repeats):  # in turns, so that whatever else the machine does weighs on all
-        for count in (1, 1, 1, 30):
-            ran, succeeded = bare_pods(space, count)
+        for count in (1, 1, 1, 10, 30):
+            with profiled(f"{count} bare", count):
+                ran, succeeded = bare_pods(space, count)
             seen[f"bare pods: {count} ran"].append(ran)
             seen[f"bare pods: {count} Succeeded"].append(succeeded)
-        for dag in ("chain-manifest", "chain", "fan"):
-            seen[dag].append(run(space, dag)[0])
+        seen["chain-manifest"].append(run(space, "chain-manifest")[0])
+        for dag, pods in (("chain", 10), ("fan", 30)):
+            with profiled(dag, pods):
+                seen[dag].append(run(space, dag)[0])
         seen["hand-off"] += [b[0] - a[1] for a, b in pairwise(run(space, "slow-chain")[1])]
         ((cpu, memory),) = run(space, "cost")[1]
         seen["runner CPU"].append(cpu)
@@ -94,7 +109,8 @@ def measure(space: Namespace, repeats: int, wide: bool) -> dict[str, list[float]
         seen["kubedag run"].append(local_seconds())
     seen["tick to code"] = tick_delays(space, repeats)
     if wide:
-        seen["bare pods: 200 ran"].append(bare_pods(space, 200)[0])
+        ran, succeeded = bare_pods(space, 200)
+        seen["bare pods: 200 ran"], seen["bare pods: 200 Succeeded"] = [ran], [succeeded]
         seen["mapped"].append(run(space, "mapped")[0])
     return seen
 
@@ -117,6 +133,9 @@ def print_results(seen: dict[str, list[float]], file: TextIO) -> None:
         ("chain-manifest", "bare pods: 1 ran", 10),
         ("chain", "chain-manifest", 1),
         ("chain", "bare pods: 1 Succeeded", 10),
+        ("chain", "bare pods: 10 Succeeded", 1),
+        ("fan", "bare pods: 30 Succeeded", 1),
+        ("mapped", "bare pods: 200 Succeeded", 1),
         ("fan", "bare pods: 30 ran", 1),
         ("mapped", "bare pods: 200 ran", 1),
         ("hand-off", "bare pods: 1 ran", 1),

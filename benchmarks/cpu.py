@@ -3,8 +3,11 @@
 import contextlib
 import os
 import re
+import time
 from collections import Counter
 from pathlib import Path
+
+from tests.cluster.namespace import eventually
 
 _PARTS = {
     "API server and etcd": "bin/kube-apiserver|^etcd",
@@ -26,3 +29,14 @@ def cpu_seconds() -> Counter[str]:
     user, nice, system, _, _, interrupts, soft, *_ = map(int, Path("/proc/stat").read_text().split()[1:9])
     ticks[_REST] = user + nice + system + interrupts + soft - ticks.total()
     return Counter({name: count / os.sysconf("SC_CLK_TCK") for name, count in ticks.items()})
+
+
+def await_quiet(seconds: int = 300) -> None:
+    """Until the node has tidied up after whatever came before."""
+
+    def is_quiet() -> bool:
+        before = cpu_seconds().total()
+        time.sleep(1)
+        return cpu_seconds().total() - before < 0.4
+
+    eventually(is_quiet, seconds, pause=0)

@@ -11,14 +11,11 @@ import statistics
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
-from types import SimpleNamespace
 
 from kubedag_core import api
 from tests.browser import chromium, serving
-from tests.cluster.conftest import _borrow
-from tests.cluster.namespace import Namespace, eventually
+from tests.cluster.namespace import borrowed, eventually, served
 
 SIZE = 1000
 WIDTH = 20  # the large DAG is layers of this many tasks, each after two of the layer before
@@ -128,9 +125,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     rounds = parser.parse_args().rounds
-    found = Namespace("default").call("GET", "/api/v1/namespaces")["items"]
-    served = [name for each in found if (name := each["metadata"]["name"]).startswith("test-")]
-    with contextmanager(_borrow)(served, SimpleNamespace(session=SimpleNamespace(testsfailed=0))) as space:
+    with borrowed(served()) as space:
         try:
             measure(space, fill(space), rounds)
         finally:

@@ -8,11 +8,15 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.controller import controller_pod, figures
+from benchmarks import history
+from benchmarks.controller import figures
+from benchmarks.cpu import await_quiet, cpu_seconds
 from kubedag_core import api, names
 from kubedag_core.attempt import Claim, Outcome
 from kubedag_core.clock import utcnow
 from tests.cluster.namespace import Namespace, eventually
+
+_IDLE_SECONDS = 120  # two resyncs
 
 
 def complete(space: Namespace, record: str) -> None:
@@ -50,31 +54,32 @@ def per_task(space: Namespace, width: int) -> None:
 
 
 def many_dags(space: Namespace, count: int, runs: int) -> None:
-    history = {"schedule": "@daily", "startDate": "2024-01-01", "endDate": f"2024-01-{runs:02}", "catchup": True}
+    yearly = {"schedule": "@yearly", "startDate": f"{utcnow().year - runs + 1}-01-01", "catchup": True}
     tasks = [{"id": f"task_{n}", "dependsOn": [f"task_{n - 1}"][:n]} for n in range(5)]
+    space.dag(history.ORIGINAL, tasks, **yearly)
     try:
-        for number in range(count):
-            space.dag(f"scale-{number}", tasks, **history)
-        eventually(
-            lambda: figures(space)["kubedag_dags"] >= count and not figures(space)["kubedag_runs"], 7200, pause=10
-        )
-        space.delete("pods", controller_pod(space)["metadata"]["name"])
-        began = time.time()
-        space.finish(space.start("scale-0"))
-        ready = time.time() - began
-        time.sleep(30)
+        eventually(lambda: sum(bool(r.get("status", {}).get("settled")) for r in space.runs(history.ORIGINAL)) == runs)
+        space.kubectl("scale", "deployment/kubedag-controller", "--replicas=0")
+        history.copy_original(count)
+        await_quiet(1800)
+        space.kubectl("scale", "deployment/kubedag-controller", "--replicas=1")
+        began, spent = time.time(), cpu_seconds()
+        run = space.start(history.ORIGINAL)
+        eventually(lambda: space.status(run).get("ended"), 1800, pause=1)
+        ready, spent = time.time() - began, cpu_seconds() - spent
+        print(f"{count} DAGs with {runs} runs each: a run ends {ready:.1f} s after the controller's pod is made")
+        print("CPU seconds until then:", {name: round(each, 1) for name, each in spent.items()}, flush=True)
+        await_quiet(1800)
         before = figures(space)
-        time.sleep(120)
+        time.sleep(_IDLE_SECONDS)
         after = figures(space)
         print(
-            f"{count} DAGs with {runs} runs each: a run ends {ready:.1f} s after a restart; idle at "
-            f"{after['process_resident_memory_bytes'] / 1e6:.0f} MB, {(after - before)['writes']:.0f} writes and "
-            f"{(after - before)['process_cpu_seconds_total'] / 1.2:.1f}% of a core"
+            f"Idle: {after['process_resident_memory_bytes'] / 1e6:.0f} MB, {(after - before)['writes']:.0f} writes and "
+            f"{(after - before)['process_cpu_seconds_total'] / _IDLE_SECONDS:.1%} of a core",
+            flush=True,
         )
     finally:
-        for number in range(count):
-            if space.get("dags", f"scale-{number}"):
-                space.delete("dags", f"scale-{number}")
+        history.remove_all()
 
 
 if __name__ == "__main__":

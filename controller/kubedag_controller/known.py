@@ -186,9 +186,12 @@ class Run(Resource):
 
     @property
     def needs_turn(self) -> bool:
-        """It has not started, or it has ended and is about to be cleared."""
+        """It has not started, or it has ended and an action may let tasks run again."""
+        if self.running or self.over:
+            return False
         cleared = any(each.do == "clear" for each in self.spec.actions[self.status.epoch :])
-        return not self.running and not self.over and (cleared or not self.status.started)
+        blocked = any("upstream_failed" in (task.mapped or [task.state]) for task in self.status.tasks.values())
+        return cleared or blocked or not self.status.started
 
     @property
     def turned_away(self) -> bool:

@@ -11,7 +11,7 @@ from .space import Space
 
 
 async def current_revision(space: Space, dag: Dag) -> Revision:
-    """The stored revision of the DAG as it is now. Raises Invalid, with the reason, if the DAG is not ready."""
+    """The revision of the DAG as it is now. Raises Invalid, with the reason, if the DAG is not ready."""
     async with dag.lock:
         while True:
             generation = dag.generation
@@ -38,15 +38,31 @@ async def _revise(space: Space, dag: Dag) -> Revision:
     spec = with_files(
         spec, {each.config_map: await client.get("configmaps", each.config_map) for each in spec.files_from}
     )
-    record = revision_record(dag.name, dag.uid, spec)
-    name = record["metadata"]["name"]
-    if dag.revision and dag.revision.name == name:
-        return dag.revision
-    if name not in space.stored_revisions[names.label(dag.name)]:
-        record["metadata"]["ownerReferences"] = api.owner("DAG", dag.metadata)
-        stored = await client.ensure("configmaps", record)
-        space.stored_revisions[names.label(dag.name)][name] = stored["metadata"]["uid"]
-    return Revision(name, Graph(spec))
+    name = revision_record(dag.name, dag.uid, spec)["metadata"]["name"]
+    return dag.revision if dag.revision and dag.revision.name == name else Revision(name, Graph(spec))
+
+
+async def store_revision(space: Space, dag: Dag, revision: Revision) -> None:
+    """Only once a run needs it, so that an edit to many DAGs costs few writes."""
+    async with dag.lock:
+        known = space.stored_revisions[names.label(dag.name)]
+        if revision.name not in known:
+            record = revision_record(dag.name, dag.uid, revision.graph.spec)
+            record["metadata"]["ownerReferences"] = api.owner("DAG", dag.metadata)
+            known[revision.name] = (await space.client.ensure("configmaps", record))["metadata"]["uid"]
+
+
+async def list_revisions(space: Space, *, first: bool = False) -> None:
+    """Learn which are stored, and forget those that someone has deleted."""
+    missing = {(label, name, uid) for label, known in space.stored_revisions.items() for name, uid in known.items()}
+    async for each in space.client.list("configmaps", {names.ROLE_LABEL: "revision"}, brief=True):
+        metadata = each["metadata"]
+        label = metadata["labels"].get(names.DAG_LABEL, "")
+        missing.discard((label, metadata["name"], metadata["uid"]))
+        if first:  # later, the list may name one that we have just deleted
+            space.stored_revisions[label][metadata["name"]] = metadata["uid"]
+    for label, name, _ in missing:
+        space.stored_revisions[label].pop(name, None)
 
 
 async def prune_revisions(space: Space, dag: Dag) -> None:

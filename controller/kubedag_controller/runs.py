@@ -103,7 +103,7 @@ async def _act(space: Space, run: Run, activity: Activity, engine: Engine) -> No
     if action.latest and (dag := space.dag_of(run)):
         with contextlib.suppress(Invalid):  # a DAG that is broken now leaves the run with its own code
             revision = await current_revision(space, dag)
-            await starting.claim_workspace(space, run, revision)
+            await starting.provide(space, dag, run, revision)
             status = starting.pinned(status, revision)
             known = [each for history in engine.board.histories.values() for each in history.attempts.values()]
             engine = Engine(revision.graph, engine.facts, revision.name, engine.task_statuses(), known, engine.epoch)

@@ -4,11 +4,10 @@ import asyncio
 import logging
 from datetime import datetime
 
-from kubedag_core import names
 from kubedag_core.api import ApiError, Kind
 from kubedag_core.clock import parse_duration
 
-from . import asset_events, dags, dispatch, folders, pruning, runs
+from . import asset_events, dags, dispatch, folders, pruning, revisions, runs
 from .known import Activity
 from .space import WATCHED, Space
 from .work import Key
@@ -47,9 +46,7 @@ async def _read_all(space: Space) -> None:
         if kind != "configmaps":
             async for resource in space.client.list(kind, labels):
                 space.observe(kind, resource)
-    async for revision in space.client.list("configmaps", {names.ROLE_LABEL: "revision"}, brief=True):
-        metadata = revision["metadata"]
-        space.stored_revisions[metadata["labels"].get(names.DAG_LABEL, "")][metadata["name"]] = metadata["uid"]
+    await revisions.list_revisions(space, first=True)
     for run in space.runs.values():
         if run.status.state == "running":
             run.activity, space.active[run.uid] = Activity(), run
@@ -63,6 +60,7 @@ async def _keep_in_step(space: Space) -> None:
             for kind in WATCHED:
                 await _resync(space, kind)
             await _remove_strays(space)
+            await revisions.list_revisions(space)
             await asset_events.prune(space)
             unused_bundles = await pruning.sweep_bundles(space, unused_bundles)
         except ApiError as error:

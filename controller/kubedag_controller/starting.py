@@ -18,7 +18,7 @@ from kubedag_core.run import RunStatus
 from . import metrics
 from .known import Activity, Dag, Revision, Run
 from .pod_spec import workspace_claim
-from .revisions import current_revision
+from .revisions import current_revision, store_revision
 from .space import Space
 
 _PATIENCE = timedelta(seconds=60)  # for a DAG that is applied together with its run, in either order
@@ -121,7 +121,7 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
     run.activity = activity = Activity()
     space.active[run.uid] = run
     status = msgspec.structs.replace(pinned(status, revision), started=now, progress=f"0/{len(dag.spec.tasks)}")
-    await claim_workspace(space, run, revision)
+    await provide(space, dag, run, revision)
     await save(space, run, concluded(status, "running", None, now))
     activity.engine = _engine(run, revision, activity)
     metrics.QUEUE_DELAY.observe((now - run.created).total_seconds())
@@ -129,7 +129,9 @@ async def start(space: Space, run: Run) -> datetime | Literal[True] | None:
     return True
 
 
-async def claim_workspace(space: Space, run: Run, revision: Revision) -> None:
+async def provide(space: Space, dag: Dag, run: Run, revision: Revision) -> None:
+    """Make what the run's pods will need: its revision and its workspace."""
+    await store_revision(space, dag, revision)
     claim = workspace_claim(revision.graph.spec, run.metadata)
     # Look first: a full quota refuses even a claim that exists.
     if claim and not await space.client.get("persistentvolumeclaims", claim["metadata"]["name"]):

@@ -1,9 +1,14 @@
 """A namespace of the test cluster, with shorthands for what tests do there."""
 
+import contextlib
+import fcntl
+import itertools
 import json
 import subprocess
+import tempfile
 import time
 import uuid
+from pathlib import Path
 
 from kubedag_cli.cluster import Cluster
 from kubedag_cli.report import report
@@ -108,3 +113,27 @@ class Namespace(Cluster):
         runs = [each["metadata"]["name"] for each in self.list("dagruns", {})][:5]
         details = (f"{run}: {json.dumps(self.status(run))}\n{self.log(run)[-3000:]}" for run in runs)
         return "\n".join([self.kubectl("get", "pods,pvc").stdout, *details])
+
+
+def served():
+    """The namespaces of the tests' release."""
+    found = [each["metadata"]["name"] for each in Namespace("default").call("GET", "/api/v1/namespaces")["items"]]
+    assert (ours := [name for name in found if name.startswith("test-")]), "run `make test-install` first"
+    return ours
+
+
+@contextlib.contextmanager
+def borrowed(choices):
+    """An empty namespace that no other process is using."""
+    for name in itertools.cycle(choices):
+        with open(Path(tempfile.gettempdir(), f"kubedag-{name}.lock"), "w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.02)
+                continue
+            namespace = Namespace(name)
+            namespace.empty()
+            yield namespace
+            namespace.empty()
+            return

@@ -283,12 +283,28 @@ def test_unused_revisions_and_bundles_are_removed():
         await asyncio.sleep(5)
         world.api.patch("dags", "d", {"spec": {"source": {"bundle": "b" * 20}}})
         await asyncio.sleep(100)
-        assert (stored("revision"), stored("bundle")) == (2, 2)
+        assert (stored("revision"), stored("bundle")) == (1, 2)
+        world.apply("dagruns", "later", dag="d")
         world.api.delete("dagruns", "r")
         await asyncio.sleep(100)
         assert (stored("revision"), stored("bundle")) == (1, 1)
 
     world.play(story)
+
+
+def test_a_deleted_revision_is_stored_again_for_the_next_run():
+    world = World(0)
+
+    async def story():
+        world.apply("dags", "d", tasks=[{"id": "a"}])
+        for name in ("first", "second"):
+            world.apply("dagruns", name, dag="d")
+            await asyncio.sleep(5)
+            world.api.delete("configmaps", world.api.get("dagruns", name)["status"]["revision"])
+            await asyncio.sleep(30)
+
+    world.play(story)
+    assert [run["status"]["state"] for run in world.runs()] == ["success", "success"]
 
 
 def test_a_dag_is_suspended_after_failures_in_a_row():
