@@ -82,3 +82,13 @@ def follow(cluster: Cluster, record: Object) -> Iterator[bytes]:
             return
         time.sleep(_PAUSE_SECONDS)
         current = cluster.get("configmaps", record["metadata"]["name"])
+
+
+def of_callbacks(cluster: Cluster, run: Object) -> Iterator[tuple[str, bytes]]:
+    """The title and log of each pod that ran only callbacks."""
+    labels = {names.RUN_UID_LABEL: run["metadata"]["uid"], names.ROLE_LABEL: "attempt"}
+    listed = (each["metadata"]["name"] for each in cluster.list("configmaps", labels, accept=api.METADATA_ONLY))
+    for record in filter(None, (cluster.get("configmaps", name) for name in listed if "-notify" in name)):
+        if notice := (given := read_attempt(record).assignment).notice:
+            about = names.instance(given.task, given.index) or "the DAG"
+            yield f"on {notice.event} of {about} ({given.name})", b"".join(read(cluster, record))

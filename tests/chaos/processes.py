@@ -20,6 +20,13 @@ def signal_controller(pod, number):
     return False
 
 
+def on_node(*command):
+    """Run a command on the test node's network."""
+    lab = os.environ["KUBEDAG_CLUSTER"] == "lab"
+    start = [ROOT / "hack/lab", "exec"] if lab else ["docker", "exec", "kubedag-control-plane"]
+    return subprocess.run([*start, *command], check=True, capture_output=True, text=True).stdout
+
+
 def bounce(component, seconds):
     if os.environ["KUBEDAG_CLUSTER"] == "lab":
         subprocess.run([ROOT / "hack/lab", "bounce", component, str(seconds)], check=True)

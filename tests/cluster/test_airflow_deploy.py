@@ -102,3 +102,5 @@ def test_callbacks_fire_when_the_pod_is_killed(space, tmp_path):
     space.kubectl("delete", "pod", space.pods(run)[0]["metadata"]["name"], "--grace-period=1", "--wait=false")
     eventually(lambda: len(variables.all()) == 3)
     assert variables.all() == {"started": "yes", "of_task": "stuck failed", "of_dag": "stuck failed"}
+    titles = space.cli("logs", run, "-o", "json").json()["callbacks"]
+    assert {title.partition(" (")[0] for title in titles} == {"on failure of stuck", "on failure of the DAG"}
