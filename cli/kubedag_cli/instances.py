@@ -1,14 +1,12 @@
 """One task instance of a run: its attempts, and what each left behind."""
 
-import itertools
-
 import msgspec
 
 from kubedag_core import names
 from kubedag_core.attempt import RENDERED_KEY, Attempt, read_attempt
 from kubedag_core.history import is_real
 from kubedag_core.model import Invalid, Object, suggest
-from kubedag_runner.runs import records_of, run_status
+from kubedag_runner.runs import instance_records, records_of, run_status
 
 from .cluster import Cluster
 from .report import Reasons, engine_of, pinned_spec, xcoms_in
@@ -43,16 +41,7 @@ class TaskInstance:
 
     def _read_records(self) -> list[Object]:
         metadata = self.run["metadata"]
-        if self._index >= 0:  # by name, as a list would bring the logs of every other index
-            numbered = (
-                names.attempt(metadata["name"], metadata["uid"], self._task, self._index, number)
-                for number in itertools.count(1)
-            )
-            found = (self.cluster.get("configmaps", name) for name in numbered)
-            return [each for each in itertools.takewhile(bool, found) if each]
-        records = [(read_attempt(r).assignment, r) for r in records_of(self.cluster, metadata["uid"], self._task)]
-        own = {given.number: record for given, record in records if given.index < 0 and not given.notice}
-        return [own[number] for number in sorted(own)]
+        return list(instance_records(self.cluster, metadata["name"], metadata["uid"], self._task, self._index))
 
     def _check_name(self) -> None:
         ids, saved = [task.id for task in self._spec.tasks], self._status.tasks.get(self._task)

@@ -49,12 +49,27 @@ class Notice(Model, kw_only=True):
     reason: str = ""
 
 
+class MappedInput(Model, kw_only=True):
+    """Which instances of a mapped task have an XCom, so that a task mapped over those can read its own alone."""
+
+    task: str
+    key: str
+    width: int
+    gaps: str = "0"  # hexadecimal, with a bit set for each index that lacks it
+
+    @property
+    def indexes(self) -> list[int]:
+        gaps = int(self.gaps, 16)
+        return [index for index in range(self.width) if not gaps >> index & 1]
+
+
 class Assignment(Model, kw_only=True):
     run: RunFacts
     revision: str
     task: str
     index: int = -1
     width: int | None = None  # how many instances a mapped task has
+    inputs: list[MappedInput] = []
     number: int = 1  # counts every record of the instance, whatever became of it
     try_number: int = 1
     max_tries: int = 0  # as in Airflow: the last try is number max_tries + 1

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from . import limits, names
-from .attempt import Outcome
+from .attempt import MappedInput, Outcome
 from .graph import Graph, Lane
 from .history import History
 from .model import Invalid
@@ -57,6 +57,7 @@ class Node:
     own: Tally = field(default_factory=Counter)
     upstream: Tally = field(default_factory=Counter)  # without the tasks in its own mapped group
     passed_over: set[int] = field(default_factory=set)  # indexes that a branch did not choose; -1 for all
+    inputs: list[MappedInput] | None = None  # worked out when its first instance starts
 
     @property
     def expanded(self) -> bool:
@@ -68,6 +69,15 @@ class _Unresolved(Exception):
 
     def __init__(self, result: Verdict) -> None:
         self.result = result
+
+
+def _sources(size: Any) -> list[tuple[str, str]]:
+    """The tasks and XCom keys that a size is taken from."""
+    if isinstance(size, int):
+        return []
+    if "task" in size:
+        return [(size["task"], size.get("key", "return_value"))]
+    return [source for parts in size.values() for part in parts for source in _sources(part)]
 
 
 def _bucket(state: TaskState) -> str:
@@ -109,7 +119,7 @@ class Board:
         self.idle.clear()
         self.timed.clear()
         for node in self.nodes.values():
-            node.own, node.upstream, node.passed_over = Counter(), Counter(), set()
+            node.own, node.upstream, node.passed_over, node.inputs = Counter(), Counter(), set(), None
             self._unsettled[node.task.id, -1] = None
         for each in self.instances():
             self._count(each, 1)
@@ -240,6 +250,19 @@ class Board:
         else:
             self.resize(node, width) if width else self.set(placeholder, "skipped", "its input is empty")
 
+    def inputs(self, node: Node) -> list[MappedInput]:
+        """The outputs of mapped tasks that a task is mapped over."""
+        if node.inputs is None:
+            node.inputs = []
+            for name, key in _sources(node.task.expand.size) if node.task.expand else ():
+                if (source := self.nodes[name]).expanded and not source.own[OPEN]:
+                    lacking = (
+                        each.index for each in source.instances if not (each.outcome and key in each.outcome.lengths)
+                    )
+                    gaps = f"{sum(1 << index for index in lacking):x}"
+                    node.inputs.append(MappedInput(task=name, key=key, width=len(source.instances), gaps=gaps))
+        return node.inputs
+
     def _width(self, size: Any) -> int:
         if isinstance(size, int):
             return size
@@ -247,7 +270,8 @@ class Board:
             ((operation, parts),) = size.items()
             widths = [self._width(part) for part in parts] or [0]
             return {"product": math.prod(widths), "min": min(widths), "max": max(widths), "sum": sum(widths)}[operation]
-        source, key = self.nodes[size["task"]], size.get("key", "return_value")
+        ((name, key),) = _sources(size)
+        source = self.nodes[name]
         if source.own[OPEN]:
             raise _Unresolved("wait")
         lengths = [o.lengths[key] for each in source.instances if (o := each.outcome) and key in o.lengths]

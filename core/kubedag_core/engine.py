@@ -171,6 +171,7 @@ class Engine:
             task=instance.task.id,
             index=instance.index,
             width=len(node.instances) if node.expanded else None,
+            inputs=self.board.inputs(node),
             number=max(history.attempts, default=0) + (0 if self.standby(instance) else 1),
             try_number=try_number,
             max_tries=first_try - 1 + (instance.task.retries or 0),

@@ -1,19 +1,22 @@
 """Reading a run back from its records: for tasks that look at their own run, and for people."""
 
+import itertools
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from kubedag_core import names
 from kubedag_core.attempt import Attempt, RunFacts, read_attempt
 from kubedag_core.dag import DagSpec
-from kubedag_core.engine import Engine
-from kubedag_core.graph import Graph
 from kubedag_core.history import is_real
 from kubedag_core.model import Object
 from kubedag_core.run import RunStatus
 
 from .store import Store
+
+if TYPE_CHECKING:
+    from kubedag_core.engine import Engine
 
 
 def run_status(run: Object | None) -> RunStatus:
@@ -23,6 +26,14 @@ def run_status(run: Object | None) -> RunStatus:
 def records_of(store: Store, run_uid: str, task: str | None = None) -> Iterator[Object]:
     labels = {names.RUN_UID_LABEL: run_uid, names.ROLE_LABEL: "attempt"}
     return store.list("configmaps", labels | ({} if task is None else {names.TASK_LABEL: names.label(task)}))
+
+
+def instance_records(store: Store, run: str, run_uid: str, task: str, index: int) -> Iterator[Object]:
+    """The records of one instance, oldest first. By name, as a list would bring those of every other index."""
+    for number in itertools.count(1):
+        if not (record := store.get("configmaps", names.attempt(run, run_uid, task, index, number))):
+            return
+        yield record
 
 
 def current_records(records: Iterable[Object], status: RunStatus) -> list[tuple[Attempt, Object]]:
@@ -40,8 +51,11 @@ def current_records(records: Iterable[Object], status: RunStatus) -> list[tuple[
     return [latest[key] for key in sorted(latest)]
 
 
-def replay(spec: DagSpec, facts: RunFacts, status: RunStatus, attempts: Iterable[Attempt]) -> Engine:
+def replay(spec: DagSpec, facts: RunFacts, status: RunStatus, attempts: Iterable[Attempt]) -> "Engine":
     """The run as the controller sees it, which its status may not show yet."""
+    from kubedag_core.engine import Engine  # few tasks need these
+    from kubedag_core.graph import Graph
+
     engine = Engine(Graph(spec), facts, status.revision or "", status.tasks, attempts, status.epoch)
     engine.settle()
     return engine

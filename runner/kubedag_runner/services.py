@@ -4,19 +4,20 @@ import _thread
 import itertools
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
 from kubedag.services import InstanceFacts, Pushed
 from kubedag_core import limits, names
-from kubedag_core.attempt import Answer, Assignment, Attempt, Question, read_answer, read_attempt
+from kubedag_core.attempt import Answer, Assignment, Question, read_answer, read_attempt
 from kubedag_core.dag import DagSpec
 from kubedag_core.model import Object
 from kubedag_core.run import AssetUpdate, RunStatus
 from kubedag_core.waits import Trigger, Wait
 
 from .code import needed
+from .runs import current_records, instance_records, records_of, replay, run_status
 from .secrets import StoredSettings
 from .store import Store
 from .xcom_records import check_size, read_xcoms
@@ -67,26 +68,24 @@ class TaskServices(StoredSettings):
         return answer
 
     def pull(self, task: str | None, map_index: int | None = None) -> list[Pushed]:
-        run = self._assignment.run
-        index = map_index
-        if index is None and not any(each.id == task and each.expand for each in self._spec.tasks):
-            index = -1
-        if task is not None and index is not None and not self._assignment.epoch:
-            # Nothing was cleared, so a first attempt that succeeded is the last: one read, and no list.
-            record = self._store.get("configmaps", names.attempt(run.name, run.uid, task, index, 1))
-            if record is None:
-                return []
-            attempt = read_attempt(record)
-            if attempt.outcome and attempt.outcome.state == "success":
-                return [self._pushed(attempt, record)]
-        from .runs import run_status
-
-        status = run_status(self._store.get("dagruns", run.name) if self._assignment.epoch else None)
-        return self._pull_from(run.uid, status, task, map_index)
+        run, cleared = self._assignment.run, self._assignment.epoch
+        status = run_status(self._store.get("dagruns", run.name) if cleared else None)
+        if map_index is None and not any(each.id == task and each.expand for each in self._spec.tasks):
+            map_index = None if task is None else -1
+        if task is None or map_index is None:
+            return [
+                each
+                for each in self._current(records_of(self._store, run.uid, task), status)
+                if map_index in (None, each.map_index)
+            ]
+        records = []
+        for record in instance_records(self._store, run.name, run.uid, task, map_index):
+            records.append(record)
+            if not cleared and (outcome := read_attempt(record).outcome) and outcome.state == "success":
+                break  # it is the last
+        return self._current(records, status)
 
     def pull_elsewhere(self, dag_id: str, task: str | None, *, run_id: str | None, prior: bool) -> list[Pushed]:
-        from .runs import run_status
-
         own = self._assignment.run
         dags = [each for each in self._store.list("dags", {}) if dag_id == names.dag_id(each)]
         runs = [(run_status(each), each["metadata"]["uid"]) for each in self._store.list("dagruns", {})]
@@ -97,21 +96,19 @@ class TaskServices(StoredSettings):
             if (status.logical_date <= own.logical_date if prior else status.run_id == (run_id or own.run_id))
         ]
         chosen.sort(key=lambda each: each[0], reverse=True)
-        return [pushed for _, status, uid in chosen for pushed in self._pull_from(uid, status, task, None)]
+        return [each for _, status, uid in chosen for each in self._current(records_of(self._store, uid, task), status)]
 
-    def _pull_from(self, run_uid: str, status: RunStatus, task: str | None, index: int | None) -> list[Pushed]:
-        from .runs import current_records, records_of
-
+    def _current(self, records: Iterable[Object], status: RunStatus) -> list[Pushed]:
         return [
-            self._pushed(attempt, record)
-            for attempt, record in current_records(records_of(self._store, run_uid, task), status)
-            if attempt.outcome and index in (None, attempt.assignment.index)
+            Pushed(
+                attempt.assignment.task,
+                attempt.assignment.index,
+                attempt.outcome.ended,
+                read_xcoms(self._store, record),
+            )
+            for attempt, record in current_records(records, status)
+            if attempt.outcome
         ]
-
-    def _pushed(self, attempt: Attempt, record: Object) -> Pushed:
-        assert attempt.outcome
-        given = attempt.assignment
-        return Pushed(given.task, given.index, attempt.outcome.ended, read_xcoms(self._store, record))
 
     def asset_updates(self, uri: str) -> list[AssetUpdate]:
         events = (each for each in self._store.list("assetevents", {}) if each["spec"]["uri"] == uri)
@@ -119,8 +116,6 @@ class TaskServices(StoredSettings):
         return sorted((msgspec.convert(spec, AssetUpdate) for spec in specs), key=lambda update: update.time or 0)
 
     def instances(self) -> list[InstanceFacts]:
-        from .runs import records_of, replay, run_status
-
         run = self._assignment.run
         status = run_status(self._store.get("dagruns", run.name))
         engine = replay(self._spec, run, status, map(read_attempt, records_of(self._store, run.uid)))

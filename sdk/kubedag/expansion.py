@@ -16,6 +16,10 @@ def _known(value: Any, context: Mapping[str, Any]) -> Any:
     return value.resolve(context) if isinstance(value, Resolvable) else value
 
 
+def _choices(value: Any, context: Mapping[str, Any]) -> Sequence[Any]:
+    return value.choices(context) if isinstance(value, XComArg) else items(value)
+
+
 class Expansion:
     """From `expand(a=..., b=...)`: every combination, with the last argument changing fastest."""
 
@@ -53,7 +57,7 @@ class Expansion:
         """The running instance's arguments, and those of their values that came from XComs: data, not templates."""
         index, chosen = context["ti"].map_index, {}
         for name in reversed(self.value):
-            choices = items(_known(self.value[name], context))
+            choices = _choices(self.value[name], context)
             index, position = divmod(index, len(choices))
             chosen[name] = choices[position]
         pulled = [name for name in chosen if isinstance(self.value[name], XComArg) or isinstance(chosen[name], XComArg)]
@@ -77,7 +81,7 @@ class ListedExpansion(Expansion):
         return _size(self.value)
 
     def arguments(self, context: Mapping[str, Any]) -> tuple[dict[str, Any], list[Any]]:
-        item = items(_known(self.value, context))[context["ti"].map_index]
+        item = _choices(self.value, context)[context["ti"].map_index]
         given = _known(item, context)
         if not isinstance(given, Mapping):
             raise ValueError(f"expand_kwargs() needs a dict for each instance, not {type(given).__name__}")

@@ -1,6 +1,5 @@
 """A task's output, as it stands in the arguments of another task before either has run."""
 
-import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -26,6 +25,10 @@ class XComArg(Resolvable, DependencyMixin, Bracket):
         """How many items it has, in the grammar of `Expand.size`."""
         raise NotImplementedError
 
+    def choices(self, context: Mapping[str, Any]) -> Sequence[Any]:
+        """The items to map over. Where it can, it fetches one only when that is read."""
+        return items(self.resolve(context))
+
     @property
     def roots(self) -> "Sequence[Node]":
         return [task for task, _ in self.iter_references()]
@@ -35,16 +38,23 @@ class XComArg(Resolvable, DependencyMixin, Bracket):
         return self.roots
 
     def map(self, f: Callable[[Any], Any]) -> "XComArg":
-        return _Derived([self], "min", lambda values: _Converted(items(values), f))
+        return _Derived([self], "min", lambda values: _Converted(values, f))
 
     def zip(self, *others: "XComArg", fillvalue: Any = NOTSET) -> "XComArg":
-        if fillvalue is NOTSET:
-            return _Derived([self, *others], "min", lambda *lists: list(zip(*map(items, lists), strict=False)))
-        longest = itertools.zip_longest
-        return _Derived([self, *others], "max", lambda *lists: list(longest(*map(items, lists), fillvalue=fillvalue)))
+        pick = min if fillvalue is NOTSET else max
+
+        def zipped(*lists: Sequence[Any]) -> Sequence[Any]:
+            places = range(pick(map(len, lists)))
+            return _Converted(places, lambda n: tuple(each[n] if n < len(each) else fillvalue for each in lists))
+
+        return _Derived([self, *others], pick.__name__, zipped)
 
     def concat(self, *others: "XComArg") -> "XComArg":
-        return _Derived([self, *others], "sum", lambda *lists: [item for each in lists for item in items(each)])
+        def joined(*lists: Sequence[Any]) -> Sequence[Any]:
+            places = [(each, n) for each in lists for n in range(len(each))]
+            return _Converted(places, lambda place: place[0][place[1]])
+
+        return _Derived([self, *others], "sum", joined)
 
 
 def items(value: Any) -> Sequence[Any]:
@@ -96,6 +106,13 @@ class PlainXComArg(XComArg):
         self.operator.as_teardown(**options)
         return self
 
+    def choices(self, context: Mapping[str, Any]) -> Sequence[Any]:
+        ti, source = context["ti"], (self.operator.task_id, self.key)
+        for each in ti.assignment.inputs:
+            if (each.task, each.key) == source:
+                return _Converted(each.indexes, lambda index: ti.values_of(*source, index)[0])
+        return super().choices(context)
+
     def resolve(self, context: Mapping[str, Any]) -> Any:
         source, ti = self.operator, context["ti"]
         groups = set(source.iter_mapped_task_groups())
@@ -121,7 +138,10 @@ class _Derived(XComArg):
         return sizes[0] if len(sizes) == 1 else {self.sizing: sizes}
 
     def resolve(self, context: Mapping[str, Any]) -> Any:
-        return self.combine(*(source.resolve(context) for source in self.sources))
+        return list(self.combine(*(items(source.resolve(context)) for source in self.sources)))
+
+    def choices(self, context: Mapping[str, Any]) -> Sequence[Any]:
+        return self.combine(*(source.choices(context) for source in self.sources))
 
 
 class _Converted(Sequence[Any]):

@@ -106,3 +106,28 @@ def test_running_a_task_needs_no_heavy_import():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "kubedag.dags" in loaded
     assert not {"jinja2", "pendulum", "asyncio", "croniter", "jsonschema", "subprocess"} & set(loaded)
+
+
+def test_an_instance_mapped_over_a_mapped_task_reads_only_its_own_input(project, cli):
+    project.dag("""
+        from kubedag_cli.local.folder_store import FolderStore
+
+        @task
+        def first(n):
+            return None if n % 3 == 0 else n * 10
+
+        @task
+        def second(pair):
+            return list(pair)
+
+        with DAG("d", schedule=None):
+            tens = first.expand(n=list(range(6)))
+            second.expand(pair=tens.zip(tens.concat(tens).map(str)))
+
+        from airflow.sdk import get_parsing_context
+        if get_parsing_context().task_id == "second":
+            FolderStore.list = None
+    """)
+    tasks = cli("run", project.home, "-o", "json").json()["tasks"]
+    results = [task["xcom"]["return_value"] for name, task in tasks.items() if name.startswith("second")]
+    assert results == [[10, "10"], [20, "20"], [40, "40"], [50, "50"]]
