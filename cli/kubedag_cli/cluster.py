@@ -117,7 +117,8 @@ class Cluster(ApiStore):
         """A run by its name or its Airflow run id. A DAG's name or id stands for its newest run."""
         if text and names.label(text) == text and (run := self.get("dagruns", text)):
             return run
-        runs = sorted(self.list("dagruns", {}), key=lambda each: each["metadata"]["creationTimestamp"])
+        of_dag = list(self.list("dagruns", {names.DAG_LABEL: names.resource(text)}))  # spares reading all history
+        runs = sorted(of_dag or self.list("dagruns", {}), key=lambda each: each["metadata"]["creationTimestamp"])
         by_id = [each for each in runs if text in (each["metadata"]["name"], each.get("status", {}).get("runId"))]
         if by_id[1:]:
             raise Invalid(f"several runs have this id; use a name: {', '.join(r['metadata']['name'] for r in by_id)}")

@@ -73,11 +73,8 @@ class TaskServices(StoredSettings):
         if map_index is None and not any(each.id == task and each.expand for each in self._spec.tasks):
             map_index = None if task is None else -1
         if task is None or map_index is None:
-            return [
-                each
-                for each in self._current(records_of(self._store, run.uid, task), status)
-                if map_index in (None, each.map_index)
-            ]
+            found = self._current(records_of(self._store, run.uid, task), status)
+            return [each for each in found if map_index in (None, each.map_index)]
         records = []
         for record in instance_records(self._store, run.name, run.uid, task, map_index):
             records.append(record)
@@ -87,27 +84,28 @@ class TaskServices(StoredSettings):
 
     def pull_elsewhere(self, dag_id: str, task: str | None, *, run_id: str | None, prior: bool) -> list[Pushed]:
         own = self._assignment.run
-        dags = [each for each in self._store.list("dags", {}) if dag_id == names.dag_id(each)]
-        runs = [(run_status(each), each["metadata"]["uid"]) for each in self._store.list("dagruns", {})]
+        dag = own.dag if dag_id == own.dag_id else self._name_of(dag_id)
+        listed = self._store.list("dagruns", {names.DAG_LABEL: names.label(dag)}) if dag else ()
+        runs = [(run_status(each), each["metadata"]["uid"]) for each in listed]
         chosen = [
             (status.logical_date, status, uid)
             for status, uid in runs
-            if any(status.dag == dag["metadata"]["name"] for dag in dags) and status.logical_date
+            if status.logical_date
             if (status.logical_date <= own.logical_date if prior else status.run_id == (run_id or own.run_id))
         ]
         chosen.sort(key=lambda each: each[0], reverse=True)
         return [each for _, status, uid in chosen for each in self._current(records_of(self._store, uid, task), status)]
 
+    def _name_of(self, dag_id: str) -> str | None:
+        likely = filter(None, [self._store.get("dags", names.resource(dag_id))])
+        dags = itertools.chain(likely, self._store.list("dags", {}))
+        return next((each["metadata"]["name"] for each in dags if names.dag_id(each) == dag_id), None)
+
     def _current(self, records: Iterable[Object], status: RunStatus) -> list[Pushed]:
         return [
-            Pushed(
-                attempt.assignment.task,
-                attempt.assignment.index,
-                attempt.outcome.ended,
-                read_xcoms(self._store, record),
-            )
-            for attempt, record in current_records(records, status)
-            if attempt.outcome
+            Pushed(each.assignment.task, each.assignment.index, each.outcome.ended, read_xcoms(self._store, record))
+            for each, record in current_records(records, status)
+            if each.outcome
         ]
 
     def asset_updates(self, uri: str) -> list[AssetUpdate]:

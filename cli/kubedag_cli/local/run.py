@@ -35,7 +35,8 @@ class LocalRun:
         self.name = names.other_run(dag.name, "local", now)
         status = RunStatus(dag=dag.name, state="running", started=now)
         self.status = dated(status, spec, self.schedule, now.replace(microsecond=0))
-        resource = {"metadata": {"name": self.name}, "spec": spec.to_dict(), "status": self.status.to_dict()}
+        metadata = {"name": self.name, "labels": {names.DAG_LABEL: names.label(dag.name)}}
+        resource = {"metadata": metadata, "spec": spec.to_dict(), "status": self.status.to_dict()}
         uid = self._store.create("dagruns", resource)["metadata"]["uid"]
         self.engine = Engine(Graph(plan or dag.spec), run_facts(self.name, uid, spec, self.status, dag.spec), "")
 
