@@ -1,6 +1,7 @@
 """500 tasks that record their own executions, while everything around them is killed."""
 
 import contextlib
+import itertools
 import random
 import signal
 import time
@@ -12,6 +13,7 @@ from tests.chaos.processes import bounce, signal_controller
 from tests.cluster.namespace import Namespace, eventually
 
 RUNS, CHAINS, LENGTH = 5, 10, 10
+SLOW = ("2", "7")  # the steps that take long enough to be hit in mid-work
 CODE = """
 import socket, time
 
@@ -22,7 +24,7 @@ def note(event):
 def step(before, ti):
     note("began")
     total = 1 + (ti.xcom_pull(before[0]) if before else 0)
-    time.sleep(1)
+    time.sleep(12 if ti.task_id.endswith(("2", "7")) and ti.try_number == 1 else 1)
     note("ended")
     return total
 
@@ -58,10 +60,14 @@ def test_nothing_is_lost_or_run_twice(space):
         pods = patiently(lambda: list(home.list("pods", {"app.kubernetes.io/component": "controller"})))
         eventually(lambda: any(signal_controller(pod["metadata"]["name"], signal.SIGKILL) for pod in pods))
 
+    def pods_in(phase, ending=""):
+        pods = patiently(lambda: list(space.list("pods", {names.DAG_LABEL: "storm"})))
+        chosen = [pod["metadata"] for pod in pods if pod["status"]["phase"] == phase]
+        return [each["name"] for each in chosen if each["labels"][names.TASK_LABEL].endswith(ending)]
+
     def remove_pods():
-        for part in ("", "eviction") * 4:
-            pods = patiently(lambda: list(space.list("pods", {names.DAG_LABEL: "storm"})))
-            if alive := [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] != "Succeeded"]:
+        for part, wanted in itertools.product(("", "eviction"), [("Pending",), ("Running",), *[("Running", SLOW)] * 2]):
+            if alive := pods_in(*wanted):
                 hit.add(name := dice.choice(alive))
                 body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}} if part else None
                 with contextlib.suppress(ApiError):
@@ -97,6 +103,7 @@ def test_nothing_is_lost_or_run_twice(space):
     outcomes = {each.assignment.name: each.outcome.state for run in runs for each in space.attempts(run)}
     ended = {line.split()[1] for line in lines if line.startswith("ended")}
     assert {outcomes[name] for name in ended - hit} == {"success"}, "a result was lost"
+    assert "failed" in outcomes.values(), "no task was hit in mid-work"
     eventually(lambda: not list(space.list("pods", {names.DAG_LABEL: "storm"})))
     space.delete("dags", "storm")
     eventually(lambda: not list(space.list("configmaps", {names.DAG_LABEL: "storm"})), 600, pause=3)
