@@ -58,7 +58,9 @@ def many_dags(space: Namespace, count: int, runs: int) -> None:
     tasks = [{"id": f"task_{n}", "dependsOn": [f"task_{n - 1}"][:n]} for n in range(5)]
     space.dag(history.ORIGINAL, tasks, **yearly)
     try:
-        eventually(lambda: sum(bool(r.get("status", {}).get("settled")) for r in space.runs(history.ORIGINAL)) == runs)
+        eventually(
+            lambda: sum(names.ARCHIVED_LABEL in r["metadata"]["labels"] for r in space.runs(history.ORIGINAL)) == runs
+        )
         space.kubectl("scale", "deployment/kubedag-controller", "--replicas=0")
         history.copy_original(count)
         await_quiet(1800)

@@ -88,9 +88,11 @@ def act(cluster: Cluster, run: Object, action: Action) -> Receipt:
     while True:
         listed = [*run["spec"].get("actions", ()), action.to_dict()]
         spec = {"actions": listed} | ({"cancel": None} if action.do == "clear" else {})
+        # Out of the archive, which a controller that has just started has yet to read.
+        metadata = api.guard(run)["metadata"] | {"labels": {names.ARCHIVED_LABEL: None}}
         try:
             # The guard keeps an action that someone else has added meanwhile.
-            run = cluster.patch("dagruns", run["metadata"]["name"], api.guard(run) | {"spec": spec})
+            run = cluster.patch("dagruns", run["metadata"]["name"], {"metadata": metadata, "spec": spec})
             break
         except ApiError as error:
             if error.code != 409:

@@ -77,9 +77,10 @@ def run_row(run: Object) -> Object:
     }
 
 
-def runs_of(cluster: Cluster, dag: Object | None) -> list[Object]:
+def runs_of(cluster: Cluster, dag: Object | None, *, cached: bool = False) -> list[Object]:
     """The runs of a DAG or of all, newest first."""
-    runs = cluster.list("dagruns", {names.DAG_LABEL: names.label(dag["metadata"]["name"])} if dag else {})
+    labels = {names.DAG_LABEL: names.label(dag["metadata"]["name"])} if dag else {}
+    runs = cluster.list("dagruns", labels, cached=cached)
     return sorted(runs, key=lambda run: (run["metadata"]["creationTimestamp"], run["metadata"]["name"]), reverse=True)
 
 
@@ -93,7 +94,7 @@ class Glance(NamedTuple):
 def glances(cluster: Cluster, dags: Iterable[str]) -> list[Glance]:
     """The runs of some DAGs as `kubectl get` has them, which spares sending the state of every task."""
     selector = f"{names.DAG_LABEL} in ({','.join(map(names.label, dags))})"
-    path = api.path("dagruns", cluster.namespace, labelSelector=selector, includeObject="None")
+    path = api.path("dagruns", cluster.namespace, labelSelector=selector, includeObject="None", resourceVersion="0")
     table = cluster.call("GET", path, accept=_TABLE)
     headers = [each["name"] for each in table["columnDefinitions"]]
     rows = (dict(zip(headers, each["cells"], strict=True)) for each in table["rows"] or ())

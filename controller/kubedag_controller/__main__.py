@@ -18,7 +18,7 @@ from .lease import Lease
 from .serving import serve
 from .settings import Settings
 from .space import Space
-from .watching import watch
+from .watching import watches
 
 log = logging.getLogger("kubedag_controller")
 
@@ -41,7 +41,7 @@ async def lead(spaces: dict[str, Space], lease: Lease, transport: Transport, set
     metrics.LEADER.set(1)
     spaces |= {name: Space(Client(Fenced(transport, lease), name), settings) for name in settings.namespaces}
     # Kopf ends on SIGTERM, or when a watch fails for good. Either way the process goes with it.
-    jobs = [asyncio.create_task(job) for job in (watch(spaces), *map(serve, spaces.values()))]
+    jobs = [asyncio.create_task(job) for job in (*watches(spaces), *map(serve, spaces.values()))]
     for job in (await asyncio.wait(jobs, return_when=asyncio.FIRST_COMPLETED))[0]:
         job.result()
 

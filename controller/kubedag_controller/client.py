@@ -13,10 +13,12 @@ import aiohttp
 import msgspec
 
 from kubedag_core import api
-from kubedag_core.api import ApiError, Kind
+from kubedag_core.api import ApiError, Kind, Labels
 from kubedag_core.model import Object
 
 from . import metrics
+
+_LONGEST_LINE = 4 * 2**20  # above etcd's limit for an object
 
 
 class Transport(Protocol):
@@ -30,20 +32,37 @@ def server_url() -> str:
 
 
 class InCluster:
-    def __init__(self) -> None:
+    def __init__(self, connections: int = 16) -> None:
         self._server = server_url()
         tls = ssl.create_default_context(cafile=f"{api.ACCOUNT_FOLDER}/ca.crt")
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=tls, limit=16, keepalive_timeout=300),
+            connector=aiohttp.TCPConnector(ssl=tls, limit=connections, keepalive_timeout=300),
             timeout=aiohttp.ClientTimeout(sock_connect=5, sock_read=30),
             headers={"User-Agent": "kubedag-controller"},
         )
         self._token, self._token_read = "", 0.0
 
-    async def send(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> bytes:
+    def _credentials(self) -> dict[str, str]:
         if not self._token or time.monotonic() - self._token_read > 60:  # it rotates
             self._token, self._token_read = Path(api.ACCOUNT_FOLDER, "token").read_text(), time.monotonic()
-        headers = headers | {"Authorization": f"Bearer {self._token}"}
+        return {"Authorization": f"Bearer {self._token}"}
+
+    async def events(self, path: str) -> AsyncIterator[Object]:
+        """Those of one watch, until it ends, breaks or falls silent. The server sends a bookmark every minute."""
+        options: Object = {
+            "timeout": aiohttp.ClientTimeout(sock_connect=5, sock_read=90),
+            "read_bufsize": _LONGEST_LINE,
+        }
+        with contextlib.suppress(aiohttp.ClientError, TimeoutError, msgspec.DecodeError):
+            async with self._session.get(self._server + path, headers=self._credentials(), **options) as reply:
+                if reply.status >= 300:
+                    yield {"type": "ERROR", "object": {"code": reply.status}}
+                    return
+                async for line in reply.content:
+                    yield msgspec.json.decode(line)
+
+    async def send(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> bytes:
+        headers = headers | self._credentials()
         for last in (False, False, True):
             try:
                 async with self._session.request(method, self._server + path, data=body, headers=headers) as reply:
@@ -88,20 +107,18 @@ class Client:
                 raise
             return None
 
-    async def pages(self, kind: Kind, labels: dict[str, str], *, brief: bool = False) -> AsyncIterator[Object]:
+    async def list(
+        self, kind: Kind, labels: Labels, *, brief: bool = False, cached: bool = False
+    ) -> AsyncIterator[Object]:
         """With `brief`, the items hold only their metadata."""
-        query: Object = {"labelSelector": api.selector(labels), "limit": api.PAGE_SIZE, "continue": None}
+        query = api.list_query(labels, cached=cached)
         while True:
             page = await self._call("GET", kind, accept=api.METADATA_ONLY if brief else "", **query)
-            yield page
+            for item in page["items"] or ():
+                yield item
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
-
-    async def list(self, kind: Kind, labels: dict[str, str], *, brief: bool = False) -> AsyncIterator[Object]:
-        async for page in self.pages(kind, labels, brief=brief):
-            for item in page["items"] or ():
-                yield item
 
     async def create(self, kind: Kind, resource: Object, **query: Any) -> Object:
         return await self._call("POST", kind, body=resource, **query)

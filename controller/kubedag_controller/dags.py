@@ -11,7 +11,7 @@ from kubedag_core.model import Invalid, condition
 from kubedag_core.run import RunSpec
 from kubedag_core.schedule import Schedule
 
-from . import asset_events, pruning
+from . import archive, asset_events, pruning
 from .known import Dag
 from .revisions import current_revision
 from .space import Space
@@ -33,6 +33,10 @@ async def step(space: Space, name: str) -> datetime | None:
 
 async def _advance(space: Space, dag: Dag) -> datetime | None:
     generation, problem, wake = dag.generation, None, None
+    finished = [run for run in space.runs_of(dag) if run.over and not run.archived]
+    edited = dag.status.last_run and dag.status.observed_generation != generation
+    if (finished or edited) and not dag.archive_read:
+        await archive.read(space, dag)
     try:
         await current_revision(space, dag)
     except Invalid as error:
@@ -58,7 +62,9 @@ async def _advance(space: Space, dag: Dag) -> datetime | None:
     await _save(space, dag, status)
     if [(c.status, c.message) for c in before.conditions] != [(c.status, c.message) for c in status.conditions]:
         space.events.post("DAG", dag.metadata, reason, problem or "ready to run", warning=bool(problem))
-    await pruning.prune(space, dag)
+    if dag.archive_read:
+        await pruning.prune(space, dag)
+    await archive.put_away(space, dag, finished)
     return wake
 
 

@@ -137,7 +137,10 @@ async def _start(space: Space, dag: Dag, trigger: Trigger, token: str, asked: da
         other = same[-1]
         actions = [each.to_dict() for each in (*other.spec.actions, Action(do="clear", latest=True))]
         metadata = {"resourceVersion": str(other.version), "annotations": {names.TRIGGER_NOTE: token}}
-        changes = {"metadata": metadata, "spec": {"actions": actions, "cancel": None}}
+        changes = {
+            "metadata": metadata | {"labels": {names.ARCHIVED_LABEL: None}},
+            "spec": {"actions": actions, "cancel": None},
+        }
         resource = await space.client.patch("dagruns", other.name, changes)
     else:
         spec.logical_date = (date or asked).isoformat()

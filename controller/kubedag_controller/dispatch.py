@@ -40,6 +40,9 @@ def _held_back(space: Space, run: Run, instance: Instance) -> str | None:
     activity = run.activity
     if not activity or not activity.engine or run.has_news or (run.spec.cancel and not activity.engine.stopped):
         return "waits for the run to be read again"
+    if (dag := space.dag_of(run)) and dag.ledger is None:
+        space.wake_run(run)
+        return "waits for the DAG's history to be read"
     if (instance.task.id, instance.index) in activity.stopping.values():
         return "waits for its earlier pod to stop"
     return past.unmet(space, run, activity.engine, instance) if instance.task.needs_past else None

@@ -68,6 +68,7 @@ class Dag(Resource):
         self.lock = asyncio.Lock()  # over its revisions and its ledger
         self.durations: dict[str, timedelta] = {}  # of each task's last try
         self.ledger: Ledger | None = None
+        self.archive_read = False
 
     def update(self, resource: Object) -> None:
         super().update(resource)
@@ -158,6 +159,7 @@ class Run(Resource):
         super().update(resource)
         self.status = _status(resource, RunStatus)
         self.admitted = self.admitted and not self.over
+        self.archived = names.ARCHIVED_LABEL in resource["metadata"].get("labels", {})
         self.owners: list[Object] = resource["metadata"].get("ownerReferences", [])
         self.owner: str | None = next((each["uid"] for each in self.owners if each["kind"] == "DAG"), None)
 

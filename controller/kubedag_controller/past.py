@@ -13,6 +13,7 @@ from kubedag_core.model import Invalid
 from kubedag_core.revision import pack
 from kubedag_core.run import RunStatus, TaskStatus
 
+from . import archive
 from .known import Dag, Run
 from .space import Space
 
@@ -25,8 +26,10 @@ async def _read(space: Space, dag: Dag) -> tuple[Ledger, int | None]:
 
 
 async def load_ledger(space: Space, dag: Dag) -> None:
-    """It is held only for DAGs that are asked about their past, until the next resync."""
+    """And the archive. A ledger is held only for DAGs that are asked about their past, until the next resync."""
     if dag.ledger is None:
+        if not dag.archive_read:
+            await archive.read(space, dag)
         async with dag.lock:
             dag.ledger = dag.ledger or ((await _read(space, dag))[0] if dag.status.pruned else Ledger())
 
@@ -113,9 +116,6 @@ def unmet(space: Space, run: Run, engine: Engine, instance: Instance) -> str | N
     if not (dag := space.dag_of(run)):
         return None
     space.waiters[dag.name].add(("dagruns", run.name))
-    if dag.ledger is None:
-        space.wake_run(run)
-        return "waits for the DAG's history to be read"
     task = instance.task
     for date, previous in _before(space, dag, run):
         for name in [task.id, *(engine.graph.down[task.id] if task.wait_for_downstream else ())]:

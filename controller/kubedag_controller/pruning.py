@@ -27,6 +27,7 @@ def surplus(runs: list[Run], limit: int) -> list[Run]:
 
 
 async def prune(space: Space, dag: Dag) -> None:
+    """Only for a DAG whose archive has been read."""
     if dag.spec and dag.status.pruned:
         doomed = [
             run for run in surplus(space.runs_of(dag), dag.spec.history_limit) if asset_events.noted(space, dag, run)
@@ -40,23 +41,25 @@ async def prune(space: Space, dag: Dag) -> None:
     await prune_revisions(space, dag)
 
 
-async def sweep_bundles(space: Space, unused: set[str]) -> set[str]:
+async def sweep_bundles(space: Space, pinned: set[str], unused: set[str]) -> set[str]:
     """Remove the bundles that nothing used at the last sweep either, and return those that are unused now.
 
     A deploy stores its bundle before its DAGs, so one sweep alone proves nothing. Storing it again resets the count.
     """
-    stored = [
-        each["metadata"] async for each in space.client.list("configmaps", {names.ROLE_LABEL: "bundle"}, brief=True)
-    ]
-    now_unused = set()
+
+    def in_use() -> set[str]:
+        named = [*(dag.bundle for dag in space.dags.values()), *(run.status.bundle for run in space.active.values())]
+        return pinned | {each[:20] for each in named if each}
+
+    found = space.client.list("configmaps", {names.ROLE_LABEL: "bundle"}, brief=True, cached=True)
+    stored, used, now_unused = [each["metadata"] async for each in found], in_use(), set()
     for metadata in stored:
-        used = {dag.bundle for dag in space.dags.values()} | {run.status.bundle for run in space.runs.values()}
-        prefix = metadata["labels"].get(names.BUNDLE_LABEL, "")
-        if any(bundle and bundle.startswith(prefix) for bundle in used):
+        if (prefix := metadata["labels"].get(names.BUNDLE_LABEL, "")) in used:
             continue
         mark = f"{metadata['uid']}/{metadata['resourceVersion']}"
         now_unused.add(mark)
         if mark in unused and utcnow() > parse_moment(metadata["creationTimestamp"]) + _NEW_BUNDLE:
             space.bundles = {each for each in space.bundles if not each.startswith(prefix)}
             await space.client.delete("configmaps", metadata["name"], metadata["uid"])
+            used = in_use()
     return now_unused

@@ -52,17 +52,20 @@ async def store_revision(space: Space, dag: Dag, revision: Revision) -> None:
             known[revision.name] = (await space.client.ensure("configmaps", record))["metadata"]["uid"]
 
 
-async def list_revisions(space: Space, *, first: bool = False) -> None:
-    """Learn which are stored, and forget those that someone has deleted."""
+async def list_revisions(space: Space, *, first: bool = False) -> set[str]:
+    """Learn which are stored, and forget those that someone has deleted. Returns the bundles that they name."""
+    bundles = set()
     missing = {(label, name, uid) for label, known in space.stored_revisions.items() for name, uid in known.items()}
-    async for each in space.client.list("configmaps", {names.ROLE_LABEL: "revision"}, brief=True):
+    async for each in space.client.list("configmaps", {names.ROLE_LABEL: "revision"}, brief=True, cached=True):
         metadata = each["metadata"]
         label = metadata["labels"].get(names.DAG_LABEL, "")
+        bundles.add(metadata["labels"].get(names.BUNDLE_LABEL, ""))
         missing.discard((label, metadata["name"], metadata["uid"]))
         if first:  # later, the list may name one that we have just deleted
             space.stored_revisions[label][metadata["name"]] = metadata["uid"]
     for label, name, _ in missing:
         space.stored_revisions[label].pop(name, None)
+    return bundles
 
 
 async def prune_revisions(space: Space, dag: Dag) -> None:

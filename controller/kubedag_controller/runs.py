@@ -17,7 +17,7 @@ from kubedag_core.facts import summarized
 from kubedag_core.model import Invalid
 from kubedag_core.states import FINISHED
 
-from . import deferred, dispatch, metrics, standby, starting
+from . import archive, deferred, dispatch, metrics, standby, starting
 from .attempts import Attempts
 from .known import Activity, Run
 from .revisions import current_revision
@@ -33,6 +33,8 @@ async def step(space: Space, name: str) -> datetime | None:
     if not run or run.deleting or (run.status.settled and run.over):
         return None
     try:
+        if run.archived:
+            await archive.take_out(space, run)
         if run.problem:
             raise Invalid(run.problem)
         if not run.status.started and (again := await starting.start(space, run)) is not True:

@@ -7,11 +7,12 @@ from datetime import datetime
 from kubedag_core.api import ApiError, Kind
 from kubedag_core.clock import parse_duration
 
-from . import asset_events, dags, dispatch, folders, pruning, revisions, runs
+from . import archive, asset_events, dags, dispatch, folders, pruning, revisions, runs
 from .known import Activity
 from .space import WATCHED, Space
 from .work import Key
 
+_CATCH_UP_SECONDS = 30
 log = logging.getLogger(__name__)
 
 
@@ -20,7 +21,7 @@ class RolledBack(Exception):
 
 
 async def serve(space: Space) -> None:
-    """Nothing is decided before everything has been read, so that limits hold from the first step."""
+    """Nothing is decided before everything but the archive has been read, so that limits hold from the first step."""
     while True:
         try:
             await _read_all(space)
@@ -44,7 +45,7 @@ async def serve(space: Space) -> None:
 async def _read_all(space: Space) -> None:
     for kind, labels in WATCHED.items():
         if kind != "configmaps":
-            async for resource in space.client.list(kind, labels):
+            async for resource in space.client.list(kind, labels, cached=kind == "dagruns"):
                 space.observe(kind, resource)
     await revisions.list_revisions(space, first=True)
     for run in space.runs.values():
@@ -53,6 +54,11 @@ async def _read_all(space: Space) -> None:
 
 
 async def _keep_in_step(space: Space) -> None:
+    for _ in range(_CATCH_UP_SECONDS):
+        await asyncio.sleep(1)
+        if not space.queue.backlog:
+            break
+    space.caught_up.set()
     unused_bundles: set[str] = set()
     while True:
         await asyncio.sleep(parse_duration(space.settings.resync).total_seconds())
@@ -60,9 +66,10 @@ async def _keep_in_step(space: Space) -> None:
             for kind in WATCHED:
                 await _resync(space, kind)
             await _remove_strays(space)
-            await revisions.list_revisions(space)
+            for dag in list(filter(None, map(space.find_dag, space.waiters))):  # a missed deletion could hold them up
+                await archive.read(space, dag)
             await asset_events.prune(space)
-            unused_bundles = await pruning.sweep_bundles(space, unused_bundles)
+            unused_bundles = await pruning.sweep_bundles(space, await revisions.list_revisions(space), unused_bundles)
         except ApiError as error:
             log.warning("cannot resync: %s", error, extra={"namespace": space.name})
         for dag in space.dags.values():
@@ -71,18 +78,20 @@ async def _keep_in_step(space: Space) -> None:
 
 
 async def _resync(space: Space, kind: Kind) -> None:
-    """Kopf reports no deletion from a gap in its watch, and a watch can stall. Read live whatever differs."""
+    """No deletion is reported from a gap in a watch, and a watch can stall. Read live whatever differs."""
     if kind == "configmaps":
         activities = [run.activity for run in space.active.values() if run.activity]
         known = {name: record.version for each in activities for name, record in each.records.items()}
+    elif kind == "dagruns":
+        known = {name: run.version for name, run in space.runs.items() if not run.archived}
     else:
         known = {name: version for name, (_, version) in space.seen[kind].items()}
     listed = {
         each["metadata"]["name"]: int(each["metadata"]["resourceVersion"])
-        async for each in space.client.list(kind, WATCHED[kind], brief=True)
+        async for each in space.client.list(kind, WATCHED[kind], brief=True, cached=kind != "dags")
     }
-    if any(version < known.get(name, 0) for name, version in listed.items()):
-        raise RolledBack(f"{kind} in {space.name} are older than they were, as after a restore of etcd")
+    if kind == "dags" and any(version < known.get(name, 0) for name, version in listed.items()):
+        raise RolledBack(f"the DAGs in {space.name} are older than they were, as after a restore of etcd")
     for name in sorted(known.keys() | listed.keys()):
         if known.get(name) != listed.get(name) and (kind != "configmaps" or name in known):
             await space.refresh(kind, name)

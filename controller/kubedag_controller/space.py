@@ -1,11 +1,12 @@
 """One served namespace: what is known of it, and whom each piece of news wakes."""
 
+import asyncio
 from collections import OrderedDict, defaultdict
 from datetime import datetime
 from typing import TypeVar
 
 from kubedag_core import assets, names
-from kubedag_core.api import Kind
+from kubedag_core.api import Kind, Labels
 from kubedag_core.attempt import read_attempt
 from kubedag_core.clock import utcnow
 from kubedag_core.model import Object
@@ -22,9 +23,9 @@ from .work import Key, WorkQueue
 
 R = TypeVar("R", bound=Resource)
 # The kinds that are watched, and the labels that narrow each watch.
-WATCHED: dict[Kind, dict[str, str]] = {
+WATCHED: dict[Kind, Labels] = {
     "dags": {},
-    "dagruns": {},
+    "dagruns": {names.ARCHIVED_LABEL: None},
     "assetevents": {},
     "dagfolders": {},
     "pods": {names.WATCH_LABEL: "true"},
@@ -47,6 +48,7 @@ class Space:
         self.seen: dict[Kind, dict[str, tuple[str, int]]] = defaultdict(dict)  # name to uid and version
         self.bundles: set[str] = set()  # digests that are known to be stored
         self.stored_revisions: dict[str, dict[str, str]] = defaultdict(dict)  # DAG label to name to uid
+        self.caught_up = asyncio.Event()  # what was found at the start has been worked through
         self.pools_read: datetime | None = None
         self.crowded_until: datetime | None = None  # no pod stands by until then
         self._gone: OrderedDict[str, None] = OrderedDict()
@@ -147,6 +149,12 @@ class Space:
         elif kind == "dagruns":
             self._index_run(name, present=False)
             self.deactivate(self.runs.pop(name))
+
+    async def left_watch(self, run: Object) -> None:
+        """A run was deleted, or has moved into or out of the archive."""
+        name, version = run["metadata"]["name"], int(run["metadata"]["resourceVersion"])
+        if name in self.runs and self.runs[name].version < version:
+            await self.refresh("dagruns", name)
 
     async def refresh(self, kind: Kind, name: str) -> None:
         """Read one object live."""

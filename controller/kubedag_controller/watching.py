@@ -1,15 +1,19 @@
-"""Kopf's part: the watches. Only event handlers are used, since the others add annotations or finalizers."""
+"""The watches. Of Kopf, only event handlers are used, since the others add annotations or finalizers."""
 
+import asyncio
+import contextlib
 import dataclasses
 import functools
+from collections.abc import Coroutine
 from typing import Any
 
 import kopf
 
 from kubedag_core import api, names
-from kubedag_core.api import Kind
+from kubedag_core.api import ApiError, Kind, Labels
+from kubedag_core.model import Object
 
-from .client import server_url
+from .client import InCluster, server_url
 from .space import WATCHED, Space
 
 _WATCH_SECONDS = 120  # a watch that stalls in silence is replaced after this long
@@ -31,7 +35,42 @@ async def _log_in(**kwargs: Any) -> kopf.ConnectionInfo | None:
     return account and dataclasses.replace(account, server=server_url())
 
 
-async def watch(spaces: dict[str, Space]) -> None:
+async def _follow_runs(space: Space, transport: InCluster, labels: Labels) -> None:
+    """Kopf would first have the server go through all runs in etcd. From version 0, its cache sends the few we ask."""
+    version = "0"
+    while True:
+        query: Object = {
+            "labelSelector": api.selector(labels),
+            "resourceVersion": version,
+            "timeoutSeconds": 3 * _WATCH_SECONDS,
+        }
+        async for event in transport.events(api.path("dagruns", space.name, watch=1, allowWatchBookmarks=1, **query)):
+            resource = event["object"]
+            if event["type"] == "ERROR":
+                version = "0" if resource["code"] in (410, 504) else version
+            elif event["type"] == "BOOKMARK":
+                version = resource["metadata"]["resourceVersion"]
+            elif event["type"] != "DELETED":
+                space.observe("dagruns", resource)
+            else:
+                with contextlib.suppress(ApiError):
+                    await space.left_watch(resource)
+        await asyncio.sleep(1)
+
+
+async def _follow_archive(space: Space, transport: InCluster) -> None:
+    """For the run that someone clears or deletes there."""
+    await space.caught_up.wait()
+    await _follow_runs(space, transport, {names.ARCHIVED_LABEL: "true"})
+
+
+def watches(spaces: dict[str, Space]) -> list[Coroutine[Any, Any, None]]:
+    transport = InCluster(connections=0)
+    live = [_follow_runs(space, transport, WATCHED["dagruns"]) for space in spaces.values()]
+    return [*live, *(_follow_archive(space, transport) for space in spaces.values()), _run_kopf(spaces)]
+
+
+async def _run_kopf(spaces: dict[str, Space]) -> None:
     registry, settings = kopf.OperatorRegistry(), kopf.OperatorSettings()
     settings.scanning.disabled = True  # so that no cluster role is needed
     settings.posting.enabled = False
@@ -44,6 +83,8 @@ async def watch(spaces: dict[str, Space]) -> None:
     settings.networking.error_backoffs = [0.5, 1] + [2] * 300
     kopf.on.login(registry=registry)(_log_in)
     for kind, labels in WATCHED.items():
+        if kind == "dagruns":
+            continue
         resource = ("", "v1", kind) if labels else (names.GROUP, names.VERSION, kind)
         if labels:
             settings.watching.label_selectors[resource] = api.selector(labels)

@@ -40,6 +40,10 @@ class WorkQueue:
         self._timers[key] = asyncio.get_running_loop().call_later(seconds, self._push, key)
 
     @property
+    def backlog(self) -> int:
+        return self._queue.qsize()
+
+    @property
     def longest_step(self) -> float:
         now = asyncio.get_running_loop().time()
         return now - min(self._busy.values(), default=now)

@@ -1,5 +1,6 @@
 """The vocabulary of the Kubernetes API, shared by the clients in the runner, the CLI and the controller."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
@@ -19,6 +20,7 @@ Kind = Literal[
     "dagfolders",
     "assetevents",
 ]
+Labels = Mapping[str, str | None]  # None selects what lacks the label
 ACCOUNT_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
 MERGE_PATCH = "application/merge-patch+json"
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
@@ -60,8 +62,13 @@ def path(kind: Kind, namespace: str, name: str = "", part: str = "", **query: ob
     return "/".join(filter(None, steps)) + (f"?{options}" if options else "")
 
 
-def selector(labels: dict[str, str]) -> str:
-    return ",".join(f"{key}={value}" for key, value in labels.items())
+def selector(labels: Labels) -> str:
+    return ",".join(f"!{key}" if value is None else f"{key}={value}" for key, value in labels.items())
+
+
+def list_query(labels: Labels, *, cached: bool) -> Object:
+    """A `cached` list may be a moment old, and comes whole. For any other, an older cluster reads all of the kind."""
+    return {"labelSelector": selector(labels)} | ({"resourceVersion": "0"} if cached else {"limit": PAGE_SIZE})
 
 
 def owner(kind: str, metadata: Object) -> list[Object]:

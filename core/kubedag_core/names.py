@@ -16,6 +16,7 @@ TASK_LABEL = f"{GROUP}/task"
 ROLE_LABEL = f"{GROUP}/role"  # attempt, xcom, revision, bundle, ledger, sync or report
 FOLDER_LABEL = f"{GROUP}/folder"  # the DAGFolder that may write a DAG
 BUNDLE_LABEL = f"{GROUP}/bundle"
+ARCHIVED_LABEL = f"{GROUP}/archived"  # on a run that the controller has nothing more to do for
 WATCH_LABEL = f"{GROUP}/watch"  # the controller sees only the pods and ConfigMaps that have it
 
 CURSOR_NOTE = f"{GROUP}/cursor"  # on a DAG: a copy of status.cursor

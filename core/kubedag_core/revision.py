@@ -39,13 +39,12 @@ def revision_record(dag: str, dag_uid: str, spec: DagSpec) -> Object:
             f"the spec and its files take {size} bytes compressed, over the limit of {limits.REVISION_BYTES}; "
             "move code into the image"
         )
+    labels = {names.DAG_LABEL: names.label(dag), names.ROLE_LABEL: "revision"}
+    labels |= {names.BUNDLE_LABEL: spec.source.bundle[:20]} if spec.source else {}
     return {
         "apiVersion": "v1",
         "kind": "ConfigMap",
-        "metadata": {
-            "name": names.revision(dag, dag_uid, content.decode()),
-            "labels": {names.DAG_LABEL: names.label(dag), names.ROLE_LABEL: "revision"},
-        },
+        "metadata": {"name": names.revision(dag, dag_uid, content.decode()), "labels": labels},
         "immutable": True,
         "binaryData": {_KEY: packed},
     }

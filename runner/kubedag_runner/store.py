@@ -44,8 +44,8 @@ class ApiStore(ABC):
                 raise
             return None
 
-    def list(self, kind: Kind, labels: dict[str, str], *, accept: str = "") -> Iterator[Object]:
-        query: Object = {"labelSelector": api.selector(labels), "limit": api.PAGE_SIZE, "continue": None}
+    def list(self, kind: Kind, labels: dict[str, str], *, accept: str = "", cached: bool = False) -> Iterator[Object]:
+        query = api.list_query(labels, cached=cached)
         while True:
             page = self.call("GET", api.path(kind, self.namespace, **query), accept=accept)
             yield from page["items"] or ()

@@ -9,7 +9,7 @@ from kubedag_core.api import ApiError
 
 
 def matches(resource, labels):
-    return labels.items() <= resource["metadata"].get("labels", {}).items()
+    return all(resource["metadata"].get("labels", {}).get(key) == value for key, value in labels.items())
 
 
 class ApiModel:
@@ -93,7 +93,9 @@ class ApiModel:
             return b"{}"
         if method == "GET" and not name:
             selector = dict(parse_qsl(url.query)).get("labelSelector", "")
-            labels = dict(each.split("=") for each in selector.split(",") if each)
+            labels = dict(
+                (each[1:], None) if each[0] == "!" else each.split("=") for each in selector.split(",") if each
+            )
             reply = {"metadata": {}, "items": self.list(kind, labels)}
         elif method == "GET":
             reply = self._existing(kind, name)

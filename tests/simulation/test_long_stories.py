@@ -72,6 +72,27 @@ def test_a_backup_restored_without_statuses_does_not_replay():
     assert [each.order.run.logical_date.day for each in world.executions] == [29, 30, 31, 1, 1, 2]
 
 
+def test_after_a_restart_the_archive_is_read_only_where_it_is_needed():
+    world = World(0)
+    world._send_archive = lambda space: None
+
+    async def story():
+        for name in ("idle", "busy"):
+            daily = {"schedule": "@daily", "catchup": True, "startDate": ago(days=3), "historyLimit": 4}
+            world.apply("dags", name, tasks=[{"id": "a", **CODE}], **daily)
+        await asyncio.sleep(60)
+        world.restart()
+        await asyncio.sleep(60)
+        assert not world.space.runs
+        world.apply("dagruns", "next", dag="busy")
+        await asyncio.sleep(60)
+
+    world.play(story)
+    assert world.executions[-1].order.run.last_success.logical_date == BEGINNING
+    assert {run.status.dag for run in world.space.runs.values()} == {"busy"}
+    assert (len(world.runs("busy")), len(world.api.list("configmaps", {names.ROLE_LABEL: "revision"}))) == (4, 2)
+
+
 def test_the_past_is_known_after_it_is_pruned():
     def behave(order):
         return 1, {"state": "failed" if (order.run.dag, order.run.logical_date.day) == ("source", 26) else "success"}

@@ -24,6 +24,7 @@ from kubedag_runner import attempt as runner
 from tests.simulation.api_model import ApiModel, matches
 
 BEGINNING = datetime(2027, 1, 1, tzinfo=UTC)
+ARCHIVED = {names.ARCHIVED_LABEL: "true"}
 
 
 class VirtualLoop(asyncio.SelectorEventLoop):
@@ -140,15 +141,28 @@ class World:
 
         async def later():
             await asyncio.sleep(pause)
+            self.loop.call_later(self.random.choice([1, 100]), self._send_archive, space)
             await serve(space)
 
         self._controller = asyncio.create_task(later())
         self._controller.add_done_callback(lambda task: task.cancelled() or self.errors.append(task.exception()))
 
+    def _send_archive(self, space):
+        for run in self.api.list("dagruns", ARCHIVED):
+            space.observe("dagruns", copy.deepcopy(run))
+        space.follows_archive = True
+
     def _tell_controller(self, kind, before, after):
         labels, space = WATCHED.get(kind), self.space
+        if kind == "dagruns" and matches(after or before, ARCHIVED):
+            if not hasattr(space, "follows_archive"):
+                return
+            labels = ARCHIVED
+            if after and self.chance(self.faults.event_dropped):  # no resync covers it; its watch starts over
+                self.loop.call_later(90, self._send_archive, space)
+                return
         was, now = (each is not None and labels is not None and matches(each, labels) for each in (before, after))
-        if not (was or now) or self.chance(self.faults.event_dropped):
+        if not (was or now) or (labels is not ARCHIVED and self.chance(self.faults.event_dropped)):
             return
         for _ in range(1 + self.chance(self.faults.event_late)):
             delay = self.random.uniform(0, 8 if self.chance(self.faults.event_late) else 0.03)

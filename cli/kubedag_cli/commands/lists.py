@@ -34,7 +34,7 @@ def dags(tag: str | None) -> None:
 def runs(dag: str | None, state: str | None, limit: int | None) -> None:
     """List the runs of DAG, or of all DAGs, newest first."""
     cluster = connect()
-    found = listings.runs_of(cluster, cluster.find_dag(dag) if dag else None)
+    found = listings.runs_of(cluster, cluster.find_dag(dag) if dag else None, cached=bool(dag))
     rows = [row for row in map(listings.run_row, found) if state in (None, row["state"])][:limit]
     columns = {"RUN": "name", "STATE": "state", "TYPE": "type", "LOGICAL DATE": "logicalDate"}
     columns |= {"TASKS": "progress", "TIME": "duration", "MESSAGE": "message"}

@@ -46,7 +46,7 @@ def recent(cluster: Cluster, *, dags: str) -> Object:
 def dag(cluster: Cluster, *, dag: str, run: str = "") -> Object:
     """A DAG and its latest runs, oldest first. `run` is among them however old it is."""
     resource = cluster.find_dag(dag)
-    runs = listings.runs_of(cluster, resource)
+    runs = listings.runs_of(cluster, resource, cached=True)
     begun = [each for each in runs if each.get("status", {}).get("state", "queued") != "queued"]
     begun.sort(key=lambda each: each["status"].get("ended") or "~", reverse=True)
     queued = [each for each in runs if each.get("status", {}).get("state", "queued") == "queued"]
