@@ -71,7 +71,9 @@ def many_dags(space: Namespace, count: int, runs: int) -> None:
         ready, spent = time.time() - began, cpu_seconds() - spent
         print(f"{count} DAGs with {runs} runs each: a run ends {ready:.1f} s after the controller's pod is made")
         print("CPU seconds until then:", {name: round(each, 1) for name, each in spent.items()}, flush=True)
+        time.sleep(35)  # by then the controller has turned to the archive
         await_quiet(1800)
+        print(f"All of history has been read after {time.time() - began:.0f} s", flush=True)
         before = figures(space)
         time.sleep(_IDLE_SECONDS)
         after = figures(space)
@@ -82,6 +84,7 @@ def many_dags(space: Namespace, count: int, runs: int) -> None:
         )
     finally:
         history.remove_all()
+        await_quiet(1800)
 
 
 if __name__ == "__main__":

@@ -56,10 +56,12 @@ class InCluster:
         with contextlib.suppress(aiohttp.ClientError, TimeoutError, msgspec.DecodeError):
             async with self._session.get(self._server + path, headers=self._credentials(), **options) as reply:
                 if reply.status >= 300:
-                    yield {"type": "ERROR", "object": {"code": reply.status}}
-                    return
+                    raise ApiError.from_reply(reply.status, await reply.read())
                 async for line in reply.content:
-                    yield msgspec.json.decode(line)
+                    event = msgspec.json.decode(line)
+                    if event["type"] == "ERROR":
+                        raise ApiError(event["object"]["code"], event["object"]["message"])
+                    yield event
 
     async def send(self, method: str, path: str, body: bytes | None, headers: dict[str, str]) -> bytes:
         headers = headers | self._credentials()
@@ -107,18 +109,22 @@ class Client:
                 raise
             return None
 
-    async def list(
+    async def pages(
         self, kind: Kind, labels: Labels, *, brief: bool = False, cached: bool = False
     ) -> AsyncIterator[Object]:
         """With `brief`, the items hold only their metadata."""
         query = api.list_query(labels, cached=cached)
         while True:
             page = await self._call("GET", kind, accept=api.METADATA_ONLY if brief else "", **query)
-            for item in page["items"] or ():
-                yield item
+            yield page
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
+
+    async def list(self, kind: Kind, labels: Labels, **options: bool) -> AsyncIterator[Object]:
+        async for page in self.pages(kind, labels, **options):
+            for item in page["items"] or ():
+                yield item
 
     async def create(self, kind: Kind, resource: Object, **query: Any) -> Object:
         return await self._call("POST", kind, body=resource, **query)

@@ -1,9 +1,9 @@
 """The watches. Of Kopf, only event handlers are used, since the others add annotations or finalizers."""
 
 import asyncio
-import contextlib
 import dataclasses
 import functools
+import logging
 from collections.abc import Coroutine
 from typing import Any
 
@@ -11,12 +11,12 @@ import kopf
 
 from kubedag_core import api, names
 from kubedag_core.api import ApiError, Kind, Labels
-from kubedag_core.model import Object
 
 from .client import InCluster, server_url
 from .space import WATCHED, Space
 
 _WATCH_SECONDS = 120  # a watch that stalls in silence is replaced after this long
+log = logging.getLogger(__name__)
 
 
 async def _on_event(spaces: dict[str, Space], kind: Kind, event: Any, **_: Any) -> None:
@@ -35,38 +35,46 @@ async def _log_in(**kwargs: Any) -> kopf.ConnectionInfo | None:
     return account and dataclasses.replace(account, server=server_url())
 
 
-async def _follow_runs(space: Space, transport: InCluster, labels: Labels) -> None:
-    """Kopf would first have the server go through all runs in etcd. From version 0, its cache sends the few we ask."""
-    version = "0"
+async def _list_runs(space: Space, labels: Labels, *, cached: bool) -> str:
+    """Returns the version to watch from."""
+    async for page in space.client.pages("dagruns", labels, cached=cached):
+        for run in page["items"] or ():
+            space.observe("dagruns", run)
+    return str(page["metadata"]["resourceVersion"])
+
+
+async def _follow_runs(space: Space, transport: InCluster, labels: Labels, *, cached: bool) -> None:
+    """Kopf would have the server go through all runs in etcd, even for the few that are under way."""
+    query = {"watch": 1, "allowWatchBookmarks": 1, "labelSelector": api.selector(labels), "timeoutSeconds": 360}
+    version = None
     while True:
-        query: Object = {
-            "labelSelector": api.selector(labels),
-            "resourceVersion": version,
-            "timeoutSeconds": 3 * _WATCH_SECONDS,
-        }
-        async for event in transport.events(api.path("dagruns", space.name, watch=1, allowWatchBookmarks=1, **query)):
-            resource = event["object"]
-            if event["type"] == "ERROR":
-                version = "0" if resource["code"] in (410, 504) else version
-            elif event["type"] == "BOOKMARK":
-                version = resource["metadata"]["resourceVersion"]
-            elif event["type"] != "DELETED":
-                space.observe("dagruns", resource)
+        try:
+            version = version or await _list_runs(space, labels, cached=cached)
+            async for event in transport.events(
+                api.path("dagruns", space.name, "", "", resourceVersion=version, **query)
+            ):
+                if event["type"] == "DELETED":
+                    await space.left_watch(event["object"])
+                elif event["type"] != "BOOKMARK":
+                    space.observe("dagruns", event["object"])
+                version = event["object"]["metadata"]["resourceVersion"]
+        except ApiError as error:
+            if error.code in (410, 504):  # the server no longer has that version, or does not have it yet
+                version = None
             else:
-                with contextlib.suppress(ApiError):
-                    await space.left_watch(resource)
+                log.warning("cannot watch runs: %s", error, extra={"namespace": space.name})
         await asyncio.sleep(1)
 
 
 async def _follow_archive(space: Space, transport: InCluster) -> None:
     """For the run that someone clears or deletes there."""
     await space.caught_up.wait()
-    await _follow_runs(space, transport, {names.ARCHIVED_LABEL: "true"})
+    await _follow_runs(space, transport, {names.ARCHIVED_LABEL: "true"}, cached=False)
 
 
 def watches(spaces: dict[str, Space]) -> list[Coroutine[Any, Any, None]]:
     transport = InCluster(connections=0)
-    live = [_follow_runs(space, transport, WATCHED["dagruns"]) for space in spaces.values()]
+    live = [_follow_runs(space, transport, WATCHED["dagruns"], cached=True) for space in spaces.values()]
     return [*live, *(_follow_archive(space, transport) for space in spaces.values()), _run_kopf(spaces)]
 
 

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from kubedag_cli import actions
+from kubedag_core import names
 from kubedag_core.run import Action
 from tests.cluster.namespace import eventually
 
@@ -46,6 +47,15 @@ def test_a_clear_runs_the_runs_own_code_or_the_latest_and_earlier_attempts_stay(
     assert "old code" in space.cli("logs", run, "a", "--attempt", 2).stdout
     assert "new code" in space.cli("logs", "d", "a").stdout
     assert "it has had 3" in space.cli("logs", run, "a", "--attempt", 4, code=1).stderr
+
+
+def test_an_archived_run_is_cleared_by_an_edit_of_its_spec_alone(space):
+    """No resync covers the archive, so this also shows that the watches on runs work."""
+    space.dag("d", [task("a", PASSES)])
+    run = space.run("d")["name"]
+    eventually(lambda: names.ARCHIVED_LABEL in space.get("dagruns", run)["metadata"]["labels"])
+    space.patch("dagruns", run, {"spec": {"actions": [{"do": "clear"}]}})
+    eventually(lambda: tries(space.show(run)) == {"a": 2})
 
 
 def test_a_clear_takes_one_task_or_one_index_or_all_after_it(space):
