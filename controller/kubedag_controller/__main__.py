@@ -7,6 +7,7 @@ import signal
 import socket
 
 import msgspec
+import uvloop
 from pythonjsonlogger.json import JsonFormatter
 
 from kubedag_core import __version__
@@ -68,4 +69,4 @@ if __name__ == "__main__":
     handler.setFormatter(JsonFormatter("{levelname}{name}{message}", style="{", timestamp=True))
     logging.basicConfig(level=given.log_level.upper(), handlers=[handler])
     logging.getLogger("kopf").setLevel(logging.WARNING)  # it would log every event
-    asyncio.run(main(given))
+    uvloop.run(main(given))
