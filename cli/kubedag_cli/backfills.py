@@ -107,8 +107,13 @@ def start(cluster: Cluster, dag: Object, steps: list[Step], *, limit: int | None
 
 def progress(cluster: Cluster, dag: Object, before: dict[str, str]) -> dict[str, str]:
     """The present state of each run in `before`, pruned or not. One that was removed unfinished is `deleted`."""
-    states = {run.name: run.state for run in glances(cluster, [dag["metadata"]["name"]])}
+
+    def kept(*, cached: bool) -> dict[str, str]:
+        return {run.name: run.state for run in glances(cluster, [dag["metadata"]["name"]], cached=cached)}
+
+    states = kept(cached=True)
     if any(name not in states and state not in (*FINISHED, "deleted") for name, state in before.items()):
+        states = kept(cached=False)  # the API server's cache may lack a run that was just made
         states = {run.name: str(run.status.state) for run in _ledger(cluster, dag).runs} | states
     return {name: states.get(name, state if state in FINISHED else "deleted") for name, state in before.items()}
 

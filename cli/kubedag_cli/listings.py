@@ -91,10 +91,11 @@ class Glance(NamedTuple):
     logical_date: str | None
 
 
-def glances(cluster: Cluster, dags: Iterable[str]) -> list[Glance]:
+def glances(cluster: Cluster, dags: Iterable[str], *, cached: bool = True) -> list[Glance]:
     """The runs of some DAGs as `kubectl get` has them, which spares sending the state of every task."""
     selector = f"{names.DAG_LABEL} in ({','.join(map(names.label, dags))})"
-    path = api.path("dagruns", cluster.namespace, labelSelector=selector, includeObject="None", resourceVersion="0")
+    version = "0" if cached else None
+    path = api.path("dagruns", cluster.namespace, labelSelector=selector, includeObject="None", resourceVersion=version)
     table = cluster.call("GET", path, accept=_TABLE)
     headers = [each["name"] for each in table["columnDefinitions"]]
     rows = (dict(zip(headers, each["cells"], strict=True)) for each in table["rows"] or ())

@@ -95,6 +95,16 @@ def test_a_backfill_stops_at_the_present():
     )
 
 
+def test_a_backfill_takes_no_run_for_deleted_that_the_servers_cache_has_yet_to_see():
+    def table(method, path, accept):
+        rows = [] if "resourceVersion=0" in path else [{"cells": ["new", "d", "running", None]}]
+        return {"columnDefinitions": [{"name": n} for n in ("Name", "DAG", "State", "Logical date")], "rows": rows}
+
+    cluster = SimpleNamespace(namespace="n", call=table, get=lambda kind, name: None)
+    states = backfills.progress(cluster, {"metadata": {"name": "d", "uid": "u"}}, {"new": "queued", "gone": "queued"})
+    assert states == {"new": "running", "gone": "deleted"}
+
+
 def test_import_errors_name_their_folder_file_and_line():
     errors = [FileError(file="a.py", line=3, message="NameError"), FileError(file="b.py", message="timed out")]
     folder = {"metadata": {"name": "team"}, "status": FolderStatus(import_errors=errors).to_dict()}
