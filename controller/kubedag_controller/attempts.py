@@ -208,6 +208,9 @@ class Attempts:
         if not waits and not record.reported and not record.sealed:
             await self._announce(record, outcome)
             record.reported = True
+        stopping = name in self._activity.stopping
+        if stopping and name not in self._space.pods and not record.deleted_pod:
+            await self._space.refresh("pods", name)  # news of it may be late
         pod = self._space.pods.get(name)
         if pod and not pod.deleted and not record.deleted_pod:
             kept = outcome.state in ("success", "failed", "skipped") and not outcome.stopped
@@ -216,14 +219,11 @@ class Attempts:
                 return until
             await self._client.delete("pods", name, pod.uid)
             record.deleted_pod = True
-        order = record.attempt.assignment
-        if pod and outcome.stopped and record.attempt.claim and not pod.ended:
-            # Its code may still be running, and the instance must not run twice at once.
-            silent_at = (pod.deleted or utcnow()) + _NODE_SILENCE
-            if utcnow() < silent_at:
-                self._activity.stopping[name] = order.task, order.index
+        if stopping:
+            if pod and not pod.ended and utcnow() < (silent_at := (pod.deleted or utcnow()) + _NODE_SILENCE):
                 return silent_at
-        self._activity.stopping.pop(name, None)
+            del self._activity.stopping[name]
+            self._space.wake_run(self._run)
         if not waits:
             if not record.sealed:  # out of the watch, so that history costs the controller no memory
                 unwatched = {"metadata": {"labels": {names.WATCH_LABEL: None}}}

@@ -43,7 +43,8 @@ def _held_back(space: Space, run: Run, instance: Instance) -> str | None:
     if (dag := space.dag_of(run)) and dag.ledger is None:
         space.wake_run(run)
         return "waits for the DAG's history to be read"
-    if (instance.task.id, instance.index) in activity.stopping.values():
+    unstopped = any(not (each.outcome or each.assignment.standby) for each in instance.history.attempts.values())
+    if unstopped or (instance.task.id, instance.index) in activity.stopping.values():
         return "waits for its earlier pod to stop"
     return past.unmet(space, run, activity.engine, instance) if instance.task.needs_past else None
 
@@ -54,7 +55,7 @@ def hand_out(space: Space) -> None:
     for run in space.active.values():
         engine = (run.activity.engine or run.activity.held) if run.activity else None
         if engine is None:
-            if not run.over and run.status.started:
+            if run.status.started and not (run.status.settled or run.deleting):
                 return  # after a restart, its attempts are not counted yet
             continue
         dag = space.dag_of(run)

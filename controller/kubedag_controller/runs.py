@@ -39,9 +39,13 @@ async def step(space: Space, name: str) -> datetime | None:
             raise Invalid(run.problem)
         if not run.status.started and (again := await starting.start(space, run)) is not True:
             return again or None
-        if not starting.admit(space, run):
+        if run.status.settled and not starting.admit(space, run):
             return None
         activity, engine = await starting.activate(space, run)
+        # News may have come during the read. A run that must wait for a turn winds up meanwhile, to free its slots.
+        if run.has_news and starting.admit(space, run):
+            await _act(space, run, activity, engine)
+            return utcnow()
         return await _advance(space, run, activity, engine)
     except Invalid as error:
         await starting.refuse(space, run, str(error))
@@ -63,9 +67,6 @@ async def together(steps: Iterable[Coroutine[Any, Any, None]]) -> None:
 
 
 async def _advance(space: Space, run: Run, activity: Activity, engine: Engine) -> datetime | None:
-    if run.has_news:
-        await _act(space, run, activity, engine)
-        return utcnow()
     attempts, now = Attempts(space, run, activity, engine), utcnow()
     activity.take_in(engine, now)
     if run.spec.cancel and run.status.state not in FINISHED:

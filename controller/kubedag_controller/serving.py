@@ -49,7 +49,7 @@ async def _read_all(space: Space) -> None:
                 space.observe(kind, resource)
     await revisions.list_revisions(space, first=True)
     for run in space.runs.values():
-        if run.status.state == "running":
+        if run.status.started and not run.status.settled:
             run.activity, space.active[run.uid] = Activity(), run
 
 

@@ -232,6 +232,9 @@ class Space:
             metrics.START_DELAY.observe((utcnow() - attempt.assignment.created).total_seconds())
         record.attempt, record.version = attempt, version
         record.sealed = names.WATCH_LABEL not in labels
+        if attempt.claim and attempt.outcome and attempt.outcome.stopped and not record.sealed:
+            # Its code may still be running, and the instance must not run twice at once.
+            activity.stopping[name] = attempt.assignment.task, attempt.assignment.index
         activity.to_check[name] = None
         self.wake_run(run)
 

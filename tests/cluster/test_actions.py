@@ -120,6 +120,21 @@ def test_a_cancel_stops_the_pod_and_a_clear_takes_it_back(space):
     assert states(again) == {"a": "success", "b": "success"}
 
 
+def test_a_task_that_is_cleared_in_mid_work_waits_until_its_pod_has_stopped(space):
+    stubborn = "{% if ti.try_number == 1 %}trap '' TERM; echo working; sleep 600{% endif %}\necho done"
+    space.dag("d", [task("a", {"bash": {"command": stubborn}})])
+    run = space.start("d")
+    eventually(lambda: space.task(run, "a").get("state") == "running")
+    eventually(lambda: "\nworking" in space.cli("logs", run, "a").stdout)
+    space.cli("clear", run, "a")
+    pods = eventually(
+        lambda: (now := space.pods(run)) and any(p["metadata"]["name"].endswith("-2") for p in now) and now
+    )
+    earlier = [pod for pod in pods if pod["metadata"]["name"].endswith("-1")]
+    assert all("terminated" in pod["status"]["containerStatuses"][0]["state"] for pod in earlier)
+    assert states(space.finish(run)) == {"a": "success"}
+
+
 def test_a_queued_run_says_why_and_can_be_cancelled(space):
     space.dag("d", [task("a", HANGS)], maxActiveRuns=1)
     first = space.start("d")

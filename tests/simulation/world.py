@@ -180,9 +180,16 @@ class World:
         if before is None:
             self._pods[metadata["uid"]] = asyncio.create_task(self._run_pod(metadata["name"]))
         elif task := self._pods.pop(metadata["uid"], None) if not after or "deletionTimestamp" in metadata else None:
-            task.cancel()
             if after:
-                self.loop.call_later(self.random.uniform(0.01, 3), self.api.remove, "pods", metadata["name"])
+                grace = self.random.uniform(0.01, 3)
+                self.loop.call_later(grace * 0.9, task.cancel)  # code goes on for a while after SIGTERM
+                self.loop.call_later(grace, self._remove_pod, metadata)
+            else:
+                task.cancel()
+
+    def _remove_pod(self, metadata):
+        if (pod := self.api.get("pods", metadata["name"])) and pod["metadata"]["uid"] == metadata["uid"]:
+            self.api.remove("pods", metadata["name"])
 
     async def _run_pod(self, name):
         await asyncio.sleep(self.random.uniform(0.2, 1.5))
