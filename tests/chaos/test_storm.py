@@ -9,6 +9,7 @@ from collections import Counter
 
 from kubedag_core import api, names
 from kubedag_core.api import ApiError
+from kubedag_core.attempt import read_attempt
 from tests.chaos.processes import bounce, signal_controller
 from tests.cluster.namespace import Namespace, eventually
 
@@ -60,14 +61,22 @@ def test_nothing_is_lost_or_run_twice(space):
         pods = patiently(lambda: list(home.list("pods", {"app.kubernetes.io/component": "controller"})))
         eventually(lambda: any(signal_controller(pod["metadata"]["name"], signal.SIGKILL) for pod in pods))
 
-    def pods_in(phase, ending=""):
+    def pods_in(phase):
         pods = patiently(lambda: list(space.list("pods", {names.DAG_LABEL: "storm"})))
-        chosen = [pod["metadata"] for pod in pods if pod["status"]["phase"] == phase]
-        return [each["name"] for each in chosen if each["labels"][names.TASK_LABEL].endswith(ending)]
+        return [pod["metadata"]["name"] for pod in pods if pod["status"]["phase"] == phase]
+
+    def just_begun():
+        """The slow step that began last. Its record says so, while a pod's phase lags far behind on a busy node."""
+        labels = {names.DAG_LABEL: "storm", names.ROLE_LABEL: "attempt", names.WATCH_LABEL: "true"}
+        attempts = map(read_attempt, patiently(lambda: list(space.list("configmaps", labels))))
+        working = [each for each in attempts if each.claim and not each.outcome and each.assignment.name not in hit]
+        slow = sorted((a.claim.started, a.assignment.name) for a in working if a.assignment.task.endswith(SLOW))
+        return [name for _, name in slow[-1:]]
 
     def remove_pods():
-        for part, wanted in itertools.product(("", "eviction"), [("Pending",), ("Running",), *[("Running", SLOW)] * 2]):
-            if alive := pods_in(*wanted):
+        victims = [just_begun, lambda: pods_in("Pending"), just_begun, lambda: pods_in("Running")]
+        for part, find in itertools.product(("", "eviction"), victims):
+            if alive := find():
                 hit.add(name := dice.choice(alive))
                 body = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}} if part else None
                 with contextlib.suppress(ApiError):
